@@ -1,0 +1,1 @@
+"""Checking many pairs: finding them, worker processes, limits and the cache."""

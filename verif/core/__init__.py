@@ -1,0 +1,1 @@
+"""The small language that every op is translated to, and its evaluator."""

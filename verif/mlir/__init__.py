@@ -1,0 +1,1 @@
+"""Reading MLIR, and the meaning of each op in the core language."""

@@ -1,0 +1,32 @@
+"""The one place that knows where the MLIR bindings come from."""
+
+from functools import cache
+
+from iree.compiler import ir
+
+# The extension alone: `dialects.linalg` takes as long to import as all the rest.
+from iree.compiler._mlir_libs._mlirDialectsLinalg import get_indexing_maps
+
+__all__ = ["context", "get_indexing_maps", "ir", "where"]
+
+
+@cache
+def context() -> ir.Context:
+    """The context that all text is parsed in. Making one costs as much as checking a small pair."""
+    made = ir.Context()
+    made.allow_unregistered_dialects = True
+    made.enable_multithreading(False)
+    return made
+
+
+def where(location: ir.Location) -> str:
+    """`file:line:column`, or nothing for an op that came from no file."""
+    if location.is_a_file():
+        return f"{location.filename}:{location.start_line}:{location.start_col}"
+    if location.is_a_name():
+        return where(location.child_loc)
+    if location.is_a_callsite():
+        return where(location.callee)
+    if location.is_a_fused():
+        return next(filter(None, map(where, location.locations)), "")
+    return ""

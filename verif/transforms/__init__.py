@@ -1,0 +1,1 @@
+"""The rewrites, one to a file, and the gate that they all pass."""
