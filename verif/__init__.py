@@ -7,6 +7,8 @@ _HOMES = {
     "Counterexample": "verif.core.verdict",
     "InputError": "verif.core.errors",
     "Verdict": "verif.core.verdict",
+    "check": "verif.prove.check",
+    "check_each": "verif.prove.check",
 }
 __all__ = sorted(_HOMES)
 

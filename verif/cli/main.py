@@ -1,0 +1,71 @@
+"""The `verif` command. It imports only the command that was asked for, so that starting costs little."""
+
+import os
+import sys
+
+#: Each name is a module of this package with `configure(parser)` and `run(arguments) -> exit code`.
+COMMANDS = {
+    "check": "prove or refute that AFTER refines BEFORE",
+    "opt": "stand in for mlir-opt, and check each pass",
+    "run": "evaluate a function, or replay a counterexample",
+    "report": "sum up the verdicts that `verif opt --log` collected",
+}
+
+_BAD_USAGE = 2
+_INTERRUPTED = 130
+_BROKEN_PIPE = 141
+
+
+def _usage() -> str:
+    rows = "".join(f"  {name:8}{summary}\n" for name, summary in COMMANDS.items())
+    return (
+        "usage: verif COMMAND [ARGUMENTS]\n\n"
+        "Proves MLIR tensor rewrites for every size and value.\n\n"
+        f"commands:\n{rows}\n"
+        "`verif COMMAND --help` explains one command, and `verif --version` prints the version.\n"
+        "Exit codes: 0 proved, 1 refuted, 2 bad input, 3 unknown.\n"
+    )
+
+
+def main(argv: list[str] | None = None) -> int:
+    name, *rest = (sys.argv[1:] if argv is None else argv) or [""]
+    if name in ("-h", "--help", "help"):
+        sys.stdout.write(_usage())
+        return 0
+    if name == "--version":
+        from importlib.metadata import version
+
+        print("verif", version("mlir-verif"))
+        return 0
+    if name not in COMMANDS:
+        sys.stderr.write(f"verif: error: {name!r} is not a command; try {', '.join(COMMANDS)}\n" if name else _usage())
+        return _BAD_USAGE
+    return _run(name, rest)
+
+
+def _run(name: str, argv: list[str]) -> int:
+    import argparse
+    from importlib import import_module
+
+    from verif.core.errors import InputError
+
+    # NumPy would start a thread for each core, which takes longer than a small proof, and is never used.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    try:
+        command = import_module(f"verif.cli.{name}")
+        parser = argparse.ArgumentParser(prog=f"verif {name}", description=command.__doc__, allow_abbrev=False)
+        command.configure(parser)
+        # A command that passes flags on to another program reads its own arguments.
+        arguments = getattr(command, "parse_arguments", argparse.ArgumentParser.parse_args)(parser, argv)
+        code = command.run(arguments)
+        sys.stdout.flush()
+        return code
+    except InputError as error:
+        print(f"error: {error}", file=sys.stderr)
+        return _BAD_USAGE
+    except KeyboardInterrupt:
+        return _INTERRUPTED
+    except BrokenPipeError:
+        # Python flushes once more on its way out.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return _BROKEN_PIPE

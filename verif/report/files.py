@@ -1,0 +1,41 @@
+"""Writing a file whole or not at all."""
+
+import os
+import stat
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from typing import BinaryIO
+
+from verif.core.errors import InputError
+
+
+def check_destination(path: str, inputs: Iterable[str] = ()) -> None:
+    """Fails now for what would fail, or lose an input, after all the work is done."""
+    if os.path.isdir(path) or not os.path.isdir(os.path.dirname(path) or "."):
+        problem = "it is a folder" if os.path.isdir(path) else "its folder does not exist"
+        raise InputError(f"{path}: cannot be written: {problem}")
+    if os.path.isfile(path) and any(os.path.exists(source) and os.path.samefile(path, source) for source in inputs):
+        raise InputError(f"{path}: is also an input, and would be lost; write to another file")
+
+
+@contextmanager
+def replacing(path: str) -> Iterator[BinaryIO]:
+    """A file that takes the place of `path` only if the block ends well."""
+    target = os.path.realpath(path)
+    draft = os.path.join(os.path.dirname(target), f".verif-{os.urandom(6).hex()}.tmp")
+    try:
+        if os.path.exists(path) and not os.path.isfile(path):
+            # A device or a pipe must stay what it is.
+            with open(path, "wb") as file:
+                yield file
+            return
+        with open(draft, "xb") as file:
+            yield file
+        with suppress(FileNotFoundError):
+            os.chmod(draft, stat.S_IMODE(os.stat(target).st_mode))
+        os.replace(draft, target)
+    except OSError as error:
+        raise InputError(f"{path}: cannot be written: {error.strerror}") from None
+    finally:
+        with suppress(OSError):
+            os.unlink(draft)
