@@ -6,6 +6,8 @@ from importlib import import_module
 _HOMES = {
     "Counterexample": "verif.core.verdict",
     "InputError": "verif.core.errors",
+    "Refused": "verif.transforms.refused",
+    "Schedule": "verif.transforms.schedule",
     "Verdict": "verif.core.verdict",
     "check": "verif.prove.check",
     "check_each": "verif.prove.check",

@@ -1,0 +1,216 @@
+"""The gate: the only code that changes a user's module, and only after the change is proved.
+
+    def swap(op):
+        return lambda: [build.op("arith.addi", [op.operands[1], op.operands[0]], [op.result.type]).result]
+
+    change = Gate(options).replace([op], swap(op))     # raises Refused, and then nothing has changed
+
+`Gate.replace(roots, make)` calls `make()` with MLIR's context, location and insertion point set just before the last
+root, so `build`, `index` and the bindings' own builders all work in it. `make` adds ops there and nowhere else, and
+changes no op that it did not add; to edit an op with regions, it edits an `ops.clone`. It returns one value for each
+result of the roots, or None to decline. (For a root inside `scf.forall.in_parallel`, the insertion point is before
+that terminator, and `ir.InsertionPoint(root)` is open too.)
+
+The change is proved in a small context first, at a cost that does not depend on the size of the function, then in a
+wider one, then in the whole function (see `outline`). Once it is proved, uses move to the new values, and the roots
+are erased, with any pure ops that only they used.
+
+`Gate.insert` adds ops and replaces none. `Gate.rewrite` takes code that may change anything, and runs it on a copy.
+
+The bindings do not notice when an op is erased, and using one afterwards can crash. Whoever holds ops across a
+change adds a function to `Gate.listeners`, which is called with each op, nested ones too, just before it goes.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+
+from verif.core.errors import InputError
+from verif.core.verdict import Options, Verdict
+from verif.mlir.bindings import ir, where
+from verif.transforms import build, ops, outline, tidy
+from verif.transforms.refused import Refused
+
+Make = Callable[[], Sequence[ir.Value] | None]
+__all__ = ["Change", "Gate", "Refused"]
+
+
+@dataclass(frozen=True)
+class Change:
+    """A change that was proved and made."""
+
+    verdict: Verdict
+    #: What `make` returned.
+    values: list[ir.Value]
+    #: The new ops, without those nested in them.
+    created: list[ir.Operation]
+
+
+class Gate:
+    def __init__(self, options: Options | None = None) -> None:
+        self.options = options or Options()
+        self.listeners: list[Callable[[ir.Operation], None]] = []
+        #: One for each change made so far.
+        self.verdicts: list[Verdict] = []
+
+    def replace(
+        self, roots: Sequence[ir.Operation], make: Make, *, through: Sequence[ir.Operation] = (), thorough: bool = True
+    ) -> Change | None:
+        """Replaces `roots`, which lie in one block in this order, by what `make` builds. None if `make` declines.
+
+        `through` names producers that the rewrite looked into; it only saves the gate a wider attempt. Unless
+        `thorough`, a change that fails in its local contexts is refused without a look at the whole function.
+        """
+        roots = [root.operation for root in roots]
+        return self._change(roots[-1], roots, make, [op.operation for op in through], thorough)
+
+    def insert(self, before: ir.Operation, make: Make) -> Change | None:
+        """Adds ops that compute the values `make` returns, once they are proved to be defined and to have no effect."""
+        return self._change(before.operation, [], make, [], True)
+
+    def rewrite(self, module: ir.Operation, edit: Callable[[ir.Operation], None]) -> dict[ir.Operation, ir.Operation]:
+        """Runs `edit` on a copy of `module`, proves each function that it changed, and takes those over.
+
+        Returns, for each op of the edited copy, the op of `module` that it became. The keys are only good for look-up.
+        """
+        from verif.transforms.wholesale import rewrite_module
+
+        return rewrite_module(self, module, edit)
+
+    def prove(self, before: ir.Operation, after: ir.Operation, local: bool = False) -> Verdict:
+        from verif.prove.refinement import check_functions
+
+        # Assumptions and conditions speak of the arguments of the user's function.
+        return check_functions(before, after, replace(self.options, assume=(), infer=False) if local else self.options)
+
+    def erase(self, root: ir.Operation) -> None:
+        """For the gate's own parts: removes an op whose removal has been proved."""
+        for op in ops.walk(root) if self.listeners else ():
+            for listener in self.listeners:
+                listener(op)
+        root.erase()
+
+    def _change(
+        self, anchor: ir.Operation, roots: list[ir.Operation], make: Make, through: list[ir.Operation], thorough: bool
+    ) -> Change | None:
+        function = ops.enclosing(anchor, "func.func")
+        if function is None:
+            raise InputError(f"{ops.describe(anchor)} is not inside a func.func")
+        with anchor.context, anchor.location:
+            with _staged(anchor) as stage:
+                values = stage.run(make)
+                if values is None:
+                    return None
+                results = [result for root in roots for result in root.results]
+                pending = outline.Pending(anchor, roots, stage.created, dict(zip(results, values)), through)
+                if fault := _fault(pending, values):
+                    reason = f"{ops.describe(anchor)}: the rewrite built invalid IR: {fault}"
+                    raise Refused(Verdict("unknown", reason=reason, location=where(anchor.location)))
+                verdict = self._judge(pending, function, thorough)
+                if not verdict.proved:
+                    raise Refused(verdict)
+                stage.keep = True
+            self._commit(pending)
+        self.verdicts.append(verdict)
+        return Change(verdict, values, list(pending.created))
+
+    def _judge(self, pending: outline.Pending, function: ir.Operation, thorough: bool) -> Verdict:
+        doubt, asked = None, None
+        for reach in (outline.NEAR, outline.FAR):
+            with outline.local(pending, function, reach) as pair:
+                if not pair:
+                    break
+                size = len(ops.body(pair[0]).operations)
+                if size != asked:
+                    asked, doubt = size, self.prove(pair[0], pair[1], local=True)
+            if doubt and doubt.proved:
+                return doubt
+        if doubt is None or thorough or self.options.assume:
+            with outline.whole(pending, function) as (before, after):
+                verdict = self.prove(before, after)
+            if not (verdict.unknown and doubt and doubt.refuted):
+                return verdict
+        # The input that refutes the outlined pair may never reach this place, so it is no counterexample.
+        if doubt.refuted:
+            reason = f"wrong for some operands, which may or may not occur here: {doubt.reason}"
+            return replace(doubt, verdict="unknown", reason=reason, counterexample=None)
+        return doubt
+
+    def _commit(self, pending: outline.Pending) -> None:
+        feeding = [ops.producer(value) for value in ops.free_values(pending.roots)]
+        for old, new in pending.replacements.items():
+            old.replace_all_uses_with(new)
+        for root in reversed(pending.roots):
+            self.erase(root)
+        # Dropping an unused pure op can only make a program more defined.
+        spared = {ops.producer(value) for value in pending.replacements.values()}
+        candidates = dict.fromkeys(feeding)
+        while candidates:
+            op, _ = candidates.popitem()
+            if op is not None and op not in spared and tidy.is_dead(op):
+                candidates.update(dict.fromkeys(ops.producer(value) for value in ops.free_values([op])))
+                self.erase(op)
+
+
+class _Stage:
+    """The new ops of a change, which are erased again unless they are to be kept."""
+
+    def __init__(self, anchor: ir.Operation) -> None:
+        self.places = [anchor.parent, anchor] if anchor.parent.name == "scf.forall.in_parallel" else [anchor]
+        self.created: list[ir.Operation] = []
+        self.keep = False
+
+    def run(self, make: Make) -> list[ir.Value] | None:
+        # New ops are those between a marker and their place, so no block has to be scanned for them.
+        markers = []
+        for place in self.places:
+            with ir.InsertionPoint(place):
+                markers.append(build.op("builtin.unrealized_conversion_cast"))
+        try:
+            with ir.InsertionPoint(self.places[0]):
+                made = make()
+        finally:
+            for marker, place in zip(markers, self.places):
+                op = marker
+                while (op := ops.following(op)) != place:
+                    self.created.append(op)
+                marker.erase()
+        if made is None:
+            return None
+        values = list(made)
+        erased = tidy.tidy(self.created, values)
+        self.created = [op for op in self.created if op not in erased]
+        return values
+
+
+@contextmanager
+def _staged(anchor: ir.Operation) -> Iterator[_Stage]:
+    stage = _Stage(anchor)
+    try:
+        yield stage
+    finally:
+        for op in () if stage.keep else reversed(stage.created):
+            op.erase()
+
+
+def _fault(pending: outline.Pending, values: list[ir.Value]) -> str | None:
+    """Why the function would not be valid MLIR after the change, if it would not."""
+    roots, anchor = pending.roots, pending.anchor
+    results = [result for root in roots for result in root.results]
+    if roots and [value.type for value in values] != [result.type for result in results]:
+        return "the new values do not have the types of the old"
+    for op in pending.created:
+        try:
+            op.verify()
+        except ir.MLIRError as error:
+            return next((found.message for found in error.error_diagnostics), str(error))
+    needs = [(value, op) for op in pending.created for value in ops.free_values([op])]
+    if any(value in results or not ops.is_visible(value, at) for value, at in [*needs, *((v, anchor) for v in values)]):
+        return "it uses a value that is not defined there"
+    for root in roots[:-1]:
+        if root.block != anchor.block or not root.is_before_in_block(anchor):
+            return "the replaced ops are not in one block, in order"
+        for user in (user for result in root.results for user in ops.users(result)):
+            if ops.lifted(user, anchor.block) not in roots and not ops.precedes(anchor, user):
+                return f"{user.name} needs a result of {root.name} before the new one is there"
+    return None

@@ -1,0 +1,1 @@
+"""Transforms of structured ops and loops, one to a file."""

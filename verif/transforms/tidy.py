@@ -1,0 +1,39 @@
+"""Removes the repeated and the unused from newly built ops, so that rewrites can build naively."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from verif.mlir.bindings import ir
+from verif.transforms import ops
+
+
+def tidy(created: Sequence[ir.Operation], kept: Iterable[ir.Value]) -> dict[ir.Operation, None]:
+    """Changes `created` and the ops in them, sparing the producers of `kept`. Returns the ops that it erased."""
+    spared = {ops.producer(value) for value in kept}
+    erased: dict[ir.Operation, None] = {}
+    _share(created, {}, spared)
+    for op in reversed([inner for outer in created for inner in ops.walk(outer)]):
+        if op not in spared and is_dead(op):
+            erased.update(dict.fromkeys(ops.walk(op)))
+            op.erase()
+    return erased
+
+
+def is_dead(op: ir.Operation) -> bool:
+    return len(op.results) > 0 and not ops.is_used(op) and ops.is_pure(op)
+
+
+def _share(block: Iterable[ir.Operation], known: dict[Any, ir.Value], spared: set[ir.Operation | None]) -> None:
+    for op in block:
+        for region in op.regions:
+            for inner in region.blocks:
+                _share([view.operation for view in inner.operations], dict(known), spared)
+        if (
+            len(op.results) == 1
+            and isinstance(op.result.type, ir.IndexType)
+            and not len(op.regions)
+            and ops.is_pure(op)
+        ):
+            first = known.setdefault((op.name, *op.operands, *ops.attributes(op).items()), op.result)
+            if first != op.result and op not in spared:
+                op.result.replace_all_uses_with(first)
