@@ -1,0 +1,115 @@
+"""A function in the core language: what it gives, and what must hold for it to be defined."""
+
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
+
+from verif.core.logic import within
+from verif.core.rewriting import Substitution
+from verif.core.terms import Term, Terms
+
+
+class Site(NamedTuple):
+    """An op in the user's file."""
+
+    op: str
+    location: str
+
+    def __str__(self) -> str:
+        return f"{self.location}: {self.op}" if self.location else self.op
+
+
+class Frame(NamedTuple):
+    """One level of control flow: a loop with its counter and trip count, or a branch with no counter and its condition."""
+
+    counter: Term | None
+    term: Term
+
+    @property
+    def condition(self) -> Term:
+        return within(self.counter, self.term) if self.counter else self.term
+
+
+Scope = tuple[Frame, ...]
+
+
+def substitute_scope(scope: Scope, change: Substitution) -> Scope:
+    return tuple([Frame(frame.counter and change(frame.counter), change(frame.term)) for frame in scope])
+
+
+class Obligation(NamedTuple):
+    """A condition that must hold wherever its scope is reached."""
+
+    scope: Scope
+    condition: Term
+    #: If it fails, "defined": the program is undefined. "ideal": an index left the range that it is assumed to keep.
+    #: "modelled": the program does something that we have no meaning for.
+    role: Literal["defined", "ideal", "modelled"]
+    site: Site
+    #: What is wrong then, with a `{}` for each of `shown`.
+    fault: str
+    shown: Terms
+
+    @property
+    def terms(self) -> Terms:
+        return (self.condition, *self.shown, *[frame.term for frame in self.scope])
+
+    def substituted(self, change: Substitution) -> "Obligation":
+        if not change.touches(self.terms):
+            return self
+        scope = substitute_scope(self.scope, change)
+        return self._replace(scope=scope, condition=change(self.condition), shown=change.all(self.shown))
+
+
+class Access(NamedTuple):
+    scope: Scope
+    at: Terms
+    writes: bool
+    site: Site
+
+    @property
+    def terms(self) -> Terms:
+        return (*self.at, *[frame.term for frame in self.scope])
+
+    def substituted(self, in_scope: Substitution, in_index: Substitution) -> "Access":
+        return self._replace(scope=substitute_scope(self.scope, in_scope), at=in_index.all(self.at))
+
+
+class Race(NamedTuple):
+    """Iterations of a parallel loop must not share an element of one array, unless they only read it."""
+
+    #: The frames around the loop. The scope of each access starts with them.
+    scope: Scope
+    counters: Terms
+    accesses: tuple[Access, ...]
+
+    def substituted(self, change: Substitution) -> "Race":
+        accesses = tuple([access.substituted(change, change) for access in self.accesses])
+        return Race(substitute_scope(self.scope, change), self.counters, accesses)
+
+
+class Argument(NamedTuple):
+    name: str
+    value: Term
+
+
+class Output(NamedTuple):
+    #: "result 0", "argument 2", "effects".
+    label: str
+    value: Term
+    site: Site
+    #: Whether a run shows it. One that does not must be proved equal, but a difference refutes nothing.
+    visible: bool = True
+
+
+@dataclass
+class Program:
+    arguments: list[Argument] = field(default_factory=list)
+    outputs: list[Output] = field(default_factory=list)
+    obligations: list[Obligation] = field(default_factory=list)
+    races: list[Race] = field(default_factory=list)
+    #: The op that made each array, in program order.
+    origins: dict[Term, Site] = field(default_factory=dict)
+    #: The ops that have no model. A program that has one cannot be run.
+    opaque: list[Site] = field(default_factory=list)
+    #: The standing assumptions that its meaning rests on, in words.
+    assumes: set[str] = field(default_factory=set)
