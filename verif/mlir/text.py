@@ -16,15 +16,15 @@ MAX_OPERATORS = 2000
 
 BYTECODE_MAGIC = b"ML\xefR"
 
-_STRING = r'"(?:[^"\\\n]++|\\.)*+"'
-_NOT_CODE = re.compile(rf"{_STRING}|//[^\n]*+|->|>=|<=")
+STRING = r'"(?:[^"\\\n]++|\\.)*+"'
+_NOT_CODE = re.compile(rf"{STRING}|//[^\n]*+|->|>=|<=")
 _SEPARATOR = re.compile(r"// -----[ \t]*$", re.MULTILINE)
 _STEPS = bytes.maketrans(b"([{<)]}>", b"\1\1\1\1\xff\xff\xff\xff")
 _NOT_BRACKETS = bytes(set(range(256)) - set(b"([{<)]}>"))
 _WORD_OPERATOR = re.compile(r" (?:mod|floordiv|ceildiv)\b")
 _NOT_OPERATORS = bytes(set(range(256)) - set(b"+-*,=:"))
 _OPERATORS = bytes.maketrans(b"-*=:", b"++,,")
-_LOCATION_TOKEN = re.compile(rf"{_STRING}|//[^\n]*+|(?<![\w$.@#!%^-])loc\s*\(|->|>=|<=|[()<>]")
+_LOCATION_TOKEN = re.compile(rf"{STRING}|//[^\n]*+|(?<![\w$.@#!%^-])loc\s*\(|->|>=|<=|[()<>]")
 
 
 def read_file(path: str | os.PathLike[str]) -> bytes:

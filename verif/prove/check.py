@@ -84,13 +84,19 @@ def pair_by_name(before: list[ir.Operation], after: list[ir.Operation], after_na
     """Chunk by chunk where both sides have as many, so that a name may come again in each."""
     olds, news = ([found for found in map(functions, side) if found] for side in (before, after))
     if len(olds) != len(news):
-        olds, news = [_numbered(olds)], [_numbered(news)]
+        olds, news = [all_functions(before)], [all_functions(after)]
     pairs = []
     for old, new in zip(olds, news):
         # A private function may be inlined and dropped. Its callers answer for it.
         kept = [name for name in old if name in new or not _is_private(old[name])] or list(old)
         pairs += [_pair(name, old[name], new.get(name), f"@{name} is missing from {after_name}") for name in kept]
     return _with_unique_names(pairs)
+
+
+def all_functions(modules: list[ir.Operation]) -> dict[str, ir.Operation]:
+    """Those of every chunk, under the names that their verdicts have."""
+    found = [entry for module in modules for entry in functions(module).items()]
+    return dict(zip(_unique(name for name, _ in found), (function for _, function in found)))
 
 
 def check_pairs(pairs: Iterable[FunctionPair], names: tuple[str, str], options: Options) -> Iterator[Verdict]:
@@ -158,11 +164,6 @@ def _unique(names: Iterable[str]) -> Iterator[str]:
     for name in names:
         seen[name] += 1
         yield name if seen[name] == 1 else f"{name}#{seen[name]}"
-
-
-def _numbered(chunks: list[dict[str, ir.Operation]]) -> dict[str, ir.Operation]:
-    names = _unique(name for chunk in chunks for name in chunk)
-    return dict(zip(names, (function for chunk in chunks for function in chunk.values())))
 
 
 def _with_unique_names(pairs: list[FunctionPair]) -> list[FunctionPair]:

@@ -1,37 +1,52 @@
-"""A verdict as one line of JSON, and back."""
+"""A verdict as one line of JSON, and folders of such lines."""
 
 import json
-from dataclasses import fields
-from typing import Any, get_args
+import os
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
 
-from verif.core.verdict import Counterexample, Status, Verdict
+from verif.batch.pairs import Origin, Pair, Side
+from verif.batch.records import Record, from_json, to_json
+from verif.core.verdict import Verdict
+from verif.mlir.text import decode, read_file
 
-#: The version of the line's layout. Fields may be added without changing it.
-FORMAT = 1
-
-
-def to_json(verdict: Verdict) -> dict[str, Any]:
-    names = {"before": verdict.before, "after": verdict.after, "function": verdict.function}
-    example = verdict.counterexample and vars(verdict.counterexample)
-    return names | vars(verdict) | {"seconds": round(verdict.seconds, 6), "counterexample": example, "format": FORMAT}
+_ORIGIN = {"file": "file", "line": "line", "pass": "pass_name", "position": "position", "repeat": "repeat"}
 
 
 def to_line(verdict: Verdict) -> str:
     return json.dumps(to_json(verdict))
 
 
-def from_json(data: Any) -> Verdict:
-    """Raises `ValueError` for anything that `to_json` did not write."""
-    if not isinstance(data, dict) or data.get("verdict") not in get_args(Status):
-        raise ValueError("this is not a verdict")
-    if data.get("format", FORMAT) != FORMAT:
-        raise ValueError(f"format {data['format']} is not known to this version of verif, which reads {FORMAT}")
-    try:
-        example = data.get("counterexample") and Counterexample(**_known(Counterexample, data["counterexample"]))
-        return Verdict(**_known(Verdict, data) | {"assumes": tuple(data.get("assumes", ())), "counterexample": example})
-    except TypeError:
-        raise ValueError("this is not a verdict") from None
+def record_line(record: Record, known: bool = False) -> str:
+    """A finding about a pass carries the IR on both sides of it, which exists in no file."""
+    data = to_json(record.verdict)
+    if origin := record.pair.origin:
+        data |= {key: getattr(origin, field) for key, field in _ORIGIN.items()}
+        if not record.verdict.proved:
+            data["sources"] = record.sources()
+    return json.dumps(data | {"baseline": True} if known else data)
 
 
-def _known(kind: type, data: dict[str, Any]) -> dict[str, Any]:
-    return {field.name: data[field.name] for field in fields(kind) if field.name in data}
+def log_files(place: str) -> list[str]:
+    return sorted(map(str, Path(place).rglob("*.jsonl"))) if os.path.isdir(place) else [place]
+
+
+def read_log(path: str) -> Iterator[Record]:
+    """The lines that `--log` or `--json` wrote. One that is damaged becomes an error, and the rest still count."""
+    for number, line in enumerate(decode(read_file(path)).split("\n"), 1):
+        try:
+            if line.strip():
+                yield _record(json.loads(line))
+        except (ValueError, KeyError, TypeError, AttributeError, RecursionError) as error:
+            reason = f"{path}:{number}: cannot be read as a verdict: {error}"
+            yield Record(Verdict("error", path, path, reason=reason), Pair(Side(path, b"")))
+
+
+def _record(data: Any) -> Record:
+    verdict = from_json(data)
+    names = verdict.before, verdict.after
+    if "pass" not in data:
+        return Record(verdict, Pair(Side(names[0]), Side(names[1]) if names[0] != names[1] else None))
+    before, after = (Side(name, data.get("sources", {}).get(name, "").encode()) for name in names)
+    return Record(verdict, Pair(before, after, origin=Origin(**{field: data[key] for key, field in _ORIGIN.items()})))

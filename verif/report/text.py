@@ -6,12 +6,16 @@ import re
 from collections.abc import Mapping
 from typing import Any, TextIO
 
+from verif.batch.pairs import Origin
+from verif.batch.records import Record
 from verif.core.verdict import Counterexample, Verdict
 
 _COLOURS = {"proved": 32, "refuted": 31, "unknown": 33, "error": 35}
 _CONTROL = re.compile("[\0-\x08\x0a-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff\ufffe\uffff]")
 _LOCATION = re.compile(r"(.*?):(\d+)(?::(\d+))?(?=: |$)", re.DOTALL)
 _WIDTH = 160
+_LISTING_LINES = 400
+_LISTING_WIDTH = 1000
 
 
 def wants_colour(stream: TextIO) -> bool:
@@ -40,11 +44,58 @@ def subject(verdict: Verdict) -> str:
     return "  ".join(filter(None, (verdict.function and f"@{verdict.function}", files)))
 
 
-def describe(verdict: Verdict, sources: Mapping[str, str] | None = None, colour: bool = False) -> str:
+def title(record: Record) -> str:
+    """What a verdict is about."""
+    if not (origin := record.pair.origin):
+        return subject(record.verdict)
+    function = record.verdict.function and f"@{record.verdict.function}"
+    return "  ".join(filter(None, (function, f"{origin.file}:{origin.line}", pass_label(origin))))
+
+
+def pass_label(origin: Origin) -> str:
+    return f"pass {origin.position}, {origin.pass_name}" if origin.position else origin.pass_name
+
+
+def place(record: Record) -> tuple[str, int, int]:
+    """Where in the user's files to point: at the op at fault, or at the function that a pass was run on."""
+    if origin := record.pair.origin:
+        return origin.file, origin.line, 1
+    return position(record.verdict) or (record.pair.names[1], 1, 1)
+
+
+def describe_record(record: Record, colour: bool = False) -> str:
+    """A refuted pass is shown with the IR on both sides of it."""
+    verdict = record.verdict
+    sources = {} if verdict.proved else record.sources()
+    words = describe(verdict, sources, colour, title(record))
+    if not (record.pair.origin and verdict.refuted):
+        return words
+    lines = [words]
+    for name, text in sources.items():
+        lines.append(f"  {printable(name)}")
+        lines += [
+            f"  {'>' if marked else ' '}{n:>4} | {printable(line)}" for n, line, marked in listing(verdict, name, text)
+        ]
+    return "\n".join(lines)
+
+
+def listing(verdict: Verdict, name: str, text: str) -> list[tuple[int, str, bool]]:
+    """Numbered lines, and whether each is the one at fault. Of a long program, those around that one."""
+    file, fault, _ = position(verdict) or ("", 1, 1)
+    lines = text.rstrip().split("\n")
+    first = max(min(fault - _LISTING_LINES // 2, len(lines) - _LISTING_LINES), 0)
+    shown = list(enumerate(lines[first : first + _LISTING_LINES], first + 1))
+    rows = [(number, _shorten(line, _LISTING_WIDTH), (name, number) == (file, fault)) for number, line in shown]
+    if len(shown) < len(lines):
+        rows.append((shown[-1][0] + 1, f"// {len(lines) - len(shown)} of {len(lines)} lines are not shown", False))
+    return rows
+
+
+def describe(verdict: Verdict, sources: Mapping[str, str] | None = None, colour: bool = False, about: str = "") -> str:
     """A headline, then the details. With the texts in `sources`, by file name, the line at fault is quoted."""
     kind = f" ({verdict.kind})" if verdict.kind and verdict.refuted else ""
     headline = paint(verdict.verdict + kind, verdict.verdict, colour)
-    lines = [f"{headline}  {printable(subject(verdict))}".rstrip()]
+    lines = [f"{headline}  {printable(about or subject(verdict))}".rstrip()]
     return "\n".join(lines + [f"  {line}" for line in details(verdict, sources)])
 
 
@@ -94,14 +145,14 @@ def _shape(shape: list[int]) -> str:
     return f"shape {'x'.join(map(str, shape))}" if shape else "rank 0"
 
 
-def _shorten(line: str) -> str:
-    return line if len(line) <= _WIDTH else line[: _WIDTH - 3] + "..."
+def _shorten(line: str, width: int = _WIDTH) -> str:
+    return line if len(line) <= width else line[: width - 3] + "..."
 
 
 def _quote(verdict: Verdict, sources: Mapping[str, str]) -> list[str]:
-    if not (place := position(verdict)):
+    if not (found := position(verdict)):
         return []
-    file, number, _ = place
+    file, number, _ = found
     lines = sources.get(file, "").split("\n", number)
     quoted = (
         [f"{number:>5} | {_shorten(lines[number - 1].strip())}"] if file in sources and number <= len(lines) else []
