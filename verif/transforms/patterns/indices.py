@@ -81,15 +81,19 @@ def collapsed_range(ranges: Sequence[Range], shape: Sequence[Number], fastest: i
 
 
 def expanded_ranges(
-    taken: Range, shape: Sequence[Number], pivot: int, split: Callable[..., Sequence[Number]] = digits
+    taken: Range,
+    shape: Sequence[Number],
+    pivot: int,
+    split: Callable[..., Sequence[Number]] = digits,
+    divisor: Callable[[Number], Number] = lambda size: size,
 ) -> list[Range]:
     """A slice of the flattening of `shape` as a box: one index before `pivot`, a range at it, everything after it.
 
     Right if the slice consists of whole rows of `shape[pivot + 1:]` and does not wrap around dimension `pivot`.
-    A stride other than 1 needs rows of one element.
+    A stride other than 1 needs rows of one element. Where a size may be 0, `divisor` must make it 1.
     """
-    row = product(shape[pivot + 1 :])
-    *fixed, start = split(taken.offset // row, shape[1 : pivot + 1])
+    row = divisor(product(shape[pivot + 1 :]))
+    *fixed, start = split(taken.offset // row, [divisor(size) for size in shape[1 : pivot + 1]])
     return [
         *(Range(index, 1) for index in fixed),
         Range(start, taken.size // row, taken.stride),
