@@ -20,7 +20,7 @@ def fold_empty(single_use_only: bool = False) -> Pattern:
     def match(op: ir.Operation) -> Iterator[Candidate]:
         sources = list(op.operands) if op.name == CONCAT else [op.operands[0]]
         empties = [ops.producer(source, "tensor.empty") for source in sources]
-        if None not in empties and (not single_use_only or all(map(has_one_use, sources))):
+        if all(empties) and (not single_use_only or all(map(has_one_use, sources))):
             shape = layout(op)[0] if op.name == CONCAT else views.shape(op.result)
             yield Candidate(lambda: views.result_for(op, build.empty(shape, op.result.type)), empties)
 

@@ -53,8 +53,8 @@ def digits(index: Number, basis: Sequence[Number]) -> list[Number]:
     """The indices whose row-major position is `index`, for a positive basis. Only the first can be negative."""
     found = []
     for base in reversed(basis):
-        found.append(index % base)
-        index = index // base
+        index, digit = index // base, index % base
+        found.append(digit)
     return [index, *reversed(found)]
 
 
