@@ -52,7 +52,8 @@ class Cache:
         try:
             entry = self._store.get(key) if self._store is not None else None
         except _TROUBLE as error:
-            return self._recover(error)
+            self._recover(error)
+            return None
         if not isinstance(entry, str):
             return None
         checksum, _, body = entry.partition(" ")

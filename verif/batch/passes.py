@@ -26,8 +26,14 @@ def pairs_of_run(invocation: Invocation, succeeded: bool) -> Generator[Pair | Re
     with invocation.watch(DUMP_FLAGS, CHUNK_MARK) as (errors, output):
         for step in read_steps(errors):
             watched = True
-            yield from _Comparison(step, source, positions).pairs()
-        if not watched and succeeded and not invocation.expects_errors and not _GENERIC_OP.search(output.read_bytes()):
+            if step.after:
+                yield from _Comparison(step, step.after, source, positions).pairs()
+            elif succeeded and not invocation.expects_errors:
+                # Otherwise the pass gave no program, and the tool has said so itself.
+                yield _unknown(source.origin(step, "", 0), "", "the pass failed when it was run again to be watched")
+        # With no pass to run, a tool that heeds our flags still prints generic form, unless errors were all it had.
+        printed = b"" if watched else re.sub(rb"//.*", b"", output.read_bytes()).strip()
+        if succeeded and not watched and not _GENERIC_OP.search(printed) and (printed or not invocation.expects_errors):
             reason = f"the tool does not show the IR around its passes when given {' '.join(DUMP_FLAGS)}"
             yield _unknown(Origin(invocation.name, 1, "all passes", 0), "", reason)
 
@@ -65,15 +71,12 @@ class _Source:
 class _Comparison:
     """The two sides of one step."""
 
-    def __init__(self, step: Step, source: _Source, positions: Counter[tuple[object, ...]]) -> None:
-        self._step, self._source, self._positions = step, source, positions
+    def __init__(self, step: Step, after: Dump, source: _Source, positions: Counter[tuple[object, ...]]) -> None:
+        self._step, self._after, self._source, self._positions = step, after, source, positions
         self._names = f"<before {step.pass_name}>", f"<after {step.pass_name}>"
 
     def pairs(self) -> Iterator[Pair | Record]:
-        step, before, after = self._step, self._step.before, self._step.after
-        # A pass that fails gives no program, and the tool has said so itself.
-        if after is None:
-            return
+        step, before, after = self._step, self._step.before, self._after
         if not (before.readable and after.readable):
             yield _unknown(self._source.origin(step, "", 0), "", "the IR that the tool printed cannot be read")
             return
@@ -82,12 +85,13 @@ class _Comparison:
             if step.function in (None, function.symbol) or "\\" in function.symbol:
                 self._positions[step.chunk, key] += 1
                 origin = self._source.origin(step, function.symbol, self._positions[step.chunk, key])
-                if before.parts != after.parts and (pair := self._compare(function, key, after, origin)):
+                if before.parts != after.parts and (pair := self._compare(function, key, origin)):
                     yield pair
         if step.function is None and before.parts != after.parts:
-            yield from self._outside_functions(after)
+            yield from self._outside_functions()
 
-    def _compare(self, old: Item, key: tuple[str, ...], after: Dump, origin: Origin) -> Pair | Record | None:
+    def _compare(self, old: Item, key: tuple[str, ...], origin: Origin) -> Pair | Record | None:
+        after = self._after
         if not (new := after.functions.get(key)):
             heirs = [item.op for item in after.items if (*item.scope, item.symbol) == key and item.op != "func.func"]
             if old.private and not heirs:
@@ -112,9 +116,9 @@ class _Comparison:
             return Record(Verdict("unknown", *self._names, name, reason=reason), pair)
         return pair
 
-    def _outside_functions(self, after: Dump) -> Iterator[Record]:
+    def _outside_functions(self) -> Iterator[Record]:
+        before, after = self._step.before, self._after
         remaining = {after.cut(item) for item in after.items if _is_other_code(item)}
-        before = self._step.before
         for item in filter(_is_other_code, before.items):
             if before.cut(item) not in remaining:
                 reason = f"the pass changes {item.op}, and only func.func is checked"

@@ -36,8 +36,11 @@ def from_json(data: Any) -> Verdict:
         raise ValueError("this is not a verdict")
     check_format(data)
     try:
-        example = data.get("counterexample") and Counterexample(**_known(Counterexample, data["counterexample"]))
-        return Verdict(**_known(Verdict, data) | {"assumes": tuple(data.get("assumes", ())), "counterexample": example})
+        known = _known(Verdict, data)
+        known["assumes"] = tuple(known.get("assumes", ()))
+        if known.get("counterexample"):
+            known["counterexample"] = Counterexample(**_known(Counterexample, known["counterexample"]))
+        return Verdict(**known)
     except TypeError:
         raise ValueError("this is not a verdict") from None
 

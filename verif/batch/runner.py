@@ -108,10 +108,11 @@ def _verdicts(outcome: Outcome) -> list[Verdict]:
     if not outcome.lost:
         return verdicts
     planned = next((result.functions for result in outcome.results if isinstance(result, _Plan)), [""])
+    before, after = outcome.item.pair.names
     seconds = outcome.seconds - sum(verdict.seconds for verdict in verdicts)
     reason = f"the check {outcome.lost}" + (f"; it was at: {outcome.doing}" if outcome.doing else "")
     for function in planned[len(verdicts) :]:
-        verdicts.append(Verdict("unknown", *outcome.item.pair.names, function, seconds, reason=reason))
+        verdicts.append(Verdict("unknown", before, after, function, seconds, reason=reason))
         seconds, reason = 0.0, f"not reached: the check of an earlier function {outcome.lost}"
     return verdicts
 

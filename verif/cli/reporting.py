@@ -111,7 +111,8 @@ class Reporter:
         for document in self._documents:
             document.close(note)
         notes = [note] if note else self._settle_baseline()
-        if kind is not BrokenPipeError and (self.failing or not self.silent):
+        lone_error = self.failing == {"error"} and self.counts.total() == 1 and not notes
+        if kind is not BrokenPipeError and not lone_error and (self.failing or not self.silent):
             for line in [*map(printable, notes), self._summary()]:
                 print(line, file=sys.stderr)
 

@@ -133,7 +133,12 @@ def _pair_within(modules: list[ir.Operation]) -> list[FunctionPair]:
         for name in sources:
             target = "tgt" + name.removeprefix("src")
             pairs.append(_pair(name, found[name], found.get(target), f"@{name} has no @{target} to compare it with"))
-        if not sources:
+        # A target that nothing is compared with would pass in silence.
+        strays = [name for name in found if name.startswith("tgt") and f"src{name[3:]}" not in found]
+        pairs += [
+            _pair(name, found[name], None, f"@{name} has no @src{name[3:]} to compare it with") for name in strays
+        ]
+        if not sources and not strays:
             name, first = next(iter(found.items()))
             pairs.append(
                 _pair(name, first, None, "a file on its own needs a @src and a @tgt; or give BEFORE and AFTER")

@@ -48,7 +48,8 @@ class Baseline:
         function = f"{verdict.function}#{origin.repeat + 1}" if origin and origin.repeat else verdict.function
         finding = Finding(file, function, origin.pass_name if origin else "", verdict.verdict, kind)
         earlier = [known for known in self._by_file.get(file, ()) if known.by == finding.by]
-        self._revisited.update(earlier)
+        all_functions = verdict.function and not (origin or record.pair.function)
+        self._revisited.update(known for known in earlier if all_functions or known.function == function)
         if verdict.proved:
             return False
         # A known fault that ran out of time today is neither new nor gone.

@@ -66,6 +66,8 @@ def place(record: Record) -> tuple[str, int, int]:
 def describe_record(record: Record, colour: bool = False) -> str:
     """A refuted pass is shown with the IR on both sides of it."""
     verdict = record.verdict
+    if verdict.verdict == "error" and not record.pair.origin:
+        return f"{paint('error', 'error', colour)}: {printable(verdict.reason)}"
     sources = {} if verdict.proved else record.sources()
     words = describe(verdict, sources, colour, title(record))
     if not (record.pair.origin and verdict.refuted):
