@@ -115,6 +115,14 @@ def test_nesting_beyond_the_limit_is_refused_before_the_parser_sees_it(deep):
     assert "limit" in refusal
 
 
+def test_aliases_count_as_nesting():
+    def chain(length):
+        return "!t0 = i1\n" + "".join(f"!t{k + 1} = tuple<!t{k}>\n" for k in range(length))
+
+    assert len(read(chain(200))) == 1
+    assert message(chain(1000)).startswith("a.mlir:258: aliases are nested")
+
+
 def test_a_file_beyond_the_size_limit_is_not_read(tmp_path):
     with open(path := tmp_path / "huge.mlir", "wb") as file:
         file.truncate(text.MAX_BYTES + 1)

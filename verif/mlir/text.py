@@ -24,6 +24,8 @@ _NOT_BRACKETS = bytes(set(range(256)) - set(b"([{<)]}>"))
 _WORD_OPERATOR = re.compile(r"(?:mod|floordiv|ceildiv)\b")
 _NOT_OPERATORS = bytes(set(range(256)) - set(b"+-*,=:"))
 _OPERATORS = bytes.maketrans(b"-*=:", b"++,,")
+_ALIAS = re.compile(r"[#!][\w$.-]++")
+_ALIAS_OF_ALIASES = re.compile(rf"\n[ \t]*+({_ALIAS.pattern})[ \t]*+=(?!\s*loc\b)([^\n#!]*+{_ALIAS.pattern}.*)")
 _LOCATION_TOKEN = re.compile(rf"{STRING}|//[^\n]*+|(?<![\w$.@#!%^-])loc\s*\(|->|>=|<=|[()<>]")
 
 
@@ -76,11 +78,24 @@ def check_limits(text: str, name: str) -> None:
             low, high = (low, middle) if _excess(code[:middle]) else (middle, high)
         line = code.count("\n", 0, high) + 1
         raise InputError(f"{name}:{line}: {_excess(code[:high]) or excess}")
+    # An alias nests what it names, and printing recurses through all of it.
+    depths: dict[str, int] = {}
+    for alias in _ALIAS_OF_ALIASES.finditer("\n" + code):
+        below = max(depths.get(used, 0) for used in _ALIAS.findall(alias[2]))
+        depths[alias[1]] = below + max(accumulate(_steps(alias[2].encode())), default=0)
+        if depths[alias[1]] > MAX_NESTING:
+            line = code.count("\n", 0, alias.start()) + 1
+            raise InputError(f"{name}:{line}: aliases are nested more than {MAX_NESTING} deep, which is the limit")
+
+
+def _steps(code: bytes) -> memoryview:
+    """+1 for each bracket that opens, and -1 for each that closes."""
+    return memoryview(code.translate(_STEPS, _NOT_BRACKETS)).cast("b")
 
 
 def _excess(code: str) -> str | None:
     raw = code.encode()
-    steps = memoryview(raw.translate(_STEPS, _NOT_BRACKETS)).cast("b")
+    steps = _steps(raw)
     if len(steps) > MAX_NESTING and any(map(MAX_NESTING.__lt__, accumulate(steps))):
         return f"brackets are nested more than {MAX_NESTING} deep, which is the limit"
     if b"+" * (MAX_OPERATORS + 1) in raw.translate(_OPERATORS, _NOT_OPERATORS):
