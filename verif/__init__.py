@@ -5,9 +5,11 @@ from importlib import import_module
 # Loaded on first use, so that `verif --help` pays for neither MLIR nor the solvers.
 _HOMES = {
     "Counterexample": "verif.core.verdict",
+    "Handle": "verif.transforms.handles",
     "InputError": "verif.core.errors",
     "Refused": "verif.transforms.refused",
     "Schedule": "verif.transforms.schedule",
+    "Transform": "verif.transforms.extension",
     "Verdict": "verif.core.verdict",
     "check": "verif.prove.check",
     "check_each": "verif.prove.check",

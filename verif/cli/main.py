@@ -6,6 +6,8 @@ import sys
 #: Each name is a module of this package with `configure(parser)` and `run(arguments) -> exit code`.
 COMMANDS = {
     "check": "prove or refute that AFTER refines BEFORE",
+    "split": "split a structured op, once that is proved",
+    "apply": "apply a Transform script or named rewrites, each step proved first",
     "opt": "stand in for mlir-opt, and check each pass",
     "run": "evaluate a function, or replay a counterexample",
     "report": "sum up the verdicts that `verif opt --log` collected",

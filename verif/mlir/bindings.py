@@ -7,7 +7,7 @@ from iree.compiler import ir
 # The extension alone: `dialects.linalg` takes as long to import as all the rest.
 from iree.compiler._mlir_libs._mlirDialectsLinalg import get_indexing_maps
 
-__all__ = ["context", "get_indexing_maps", "ir", "where"]
+__all__ = ["context", "get_indexing_maps", "ir", "run_transform", "where"]
 
 
 @cache
@@ -30,3 +30,10 @@ def where(location: ir.Location) -> str:
     if location.is_a_fused():
         return next(filter(None, map(where, location.locations)), "")
     return ""
+
+
+def run_transform(payload: ir.Operation, entry: ir.Operation, script: ir.Operation) -> None:
+    """MLIR's own Transform interpreter. It changes `payload`, and raises `ValueError` if the script fails."""
+    from iree.compiler._mlir_libs._mlirTransformInterpreter import apply_named_sequence
+
+    apply_named_sequence(payload, entry, script)

@@ -15,7 +15,7 @@ The change is proved in a small context first, at a cost that does not depend on
 wider one, then in the whole function (see `outline`). Once it is proved, uses move to the new values, and the roots
 are erased, with any pure ops that only they used.
 
-`Gate.insert` adds ops and replaces none. `Gate.rewrite` takes code that may change anything, and runs it on a copy.
+`Gate.insert` adds ops and replaces none. `Gate.adopt` takes a whole module that other code has edited.
 
 The bindings do not notice when an op is erased, and using one afterwards can crash. Whoever holds ops across a
 change adds a function to `Gate.listeners`, which is called with each op, nested ones too, just before it goes.
@@ -28,7 +28,7 @@ from dataclasses import dataclass, replace
 from verif.core.errors import InputError
 from verif.core.verdict import Options, Verdict
 from verif.mlir.bindings import ir, where
-from verif.transforms import build, ops, outline, tidy
+from verif.transforms import build, modules, ops, outline, tidy
 from verif.transforms.refused import Refused
 
 Make = Callable[[], Sequence[ir.Value] | None]
@@ -50,48 +50,75 @@ class Gate:
     def __init__(self, options: Options | None = None) -> None:
         self.options = options or Options()
         self.listeners: list[Callable[[ir.Operation], None]] = []
+        #: Called with old ops and the new ones that take their place, before the old ones go.
+        self.followers: list[Callable[[dict[ir.Operation, ir.Operation]], None]] = []
         #: One for each change made so far.
         self.verdicts: list[Verdict] = []
 
     def replace(
-        self, roots: Sequence[ir.Operation], make: Make, *, through: Sequence[ir.Operation] = (), thorough: bool = True
+        self,
+        roots: Sequence[ir.Operation],
+        make: Make,
+        *,
+        through: Sequence[ir.Operation] = (),
+        thorough: bool = True,
+        twins: dict[ir.Operation, ir.Operation] | None = None,
     ) -> Change | None:
         """Replaces `roots`, which lie in one block in this order, by what `make` builds. None if `make` declines.
 
         `through` names producers that the rewrite looked into; it only saves the gate a wider attempt. Unless
         `thorough`, a change that fails in its local contexts is refused without a look at the whole function.
+        `make` may fill `twins` with the copy of each old op that lives on, so that handles can follow.
         """
         roots = [root.operation for root in roots]
-        return self._change(roots[-1], roots, make, [op.operation for op in through], thorough)
+        return self._change(roots[-1], roots, make, [op.operation for op in through], thorough, twins)
 
     def insert(self, before: ir.Operation, make: Make) -> Change | None:
         """Adds ops that compute the values `make` returns, once they are proved to be defined and to have no effect."""
-        return self._change(before.operation, [], make, [], True)
+        return self._change(before.operation, [], make, [], True, None)
 
-    def rewrite(self, module: ir.Operation, edit: Callable[[ir.Operation], None]) -> dict[ir.Operation, ir.Operation]:
-        """Runs `edit` on a copy of `module`, proves each function that it changed, and takes those over.
+    def adopt(self, module: ir.Operation, candidate: ir.Operation, twins: dict[ir.Operation, ir.Operation]) -> None:
+        """Gives `module` the content of `candidate`, a separate module, once each function that differs is proved.
 
-        Returns, for each op of the edited copy, the op of `module` that it became. The keys are only good for look-up.
+        `twins` gains the counterparts of the ops in unchanged functions.
         """
-        from verif.transforms.wholesale import rewrite_module
-
-        return rewrite_module(self, module, edit)
+        verdicts = []
+        for before, after in modules.changed_functions(module, candidate, twins):
+            verdicts.append(self.prove(before, after))
+            if not verdicts[-1].proved:
+                raise Refused(verdicts[-1])
+        self.verdicts += verdicts
+        self._follow(twins)
+        for op in list(ops.body(module).operations):
+            self._erase(op.operation)
+        for op in list(ops.body(candidate).operations):
+            ops.body(module).append(op)
 
     def prove(self, before: ir.Operation, after: ir.Operation, local: bool = False) -> Verdict:
         from verif.prove.refinement import check_functions
 
         # Assumptions and conditions speak of the arguments of the user's function.
-        return check_functions(before, after, replace(self.options, assume=(), infer=False) if local else self.options)
+        options = replace(self.options, assume=(), infer=False) if local else self.options
+        return replace(check_functions(before, after, options), function=before.attributes["sym_name"].value)
 
-    def erase(self, root: ir.Operation) -> None:
-        """For the gate's own parts: removes an op whose removal has been proved."""
+    def _follow(self, twins: dict[ir.Operation, ir.Operation]) -> None:
+        for follower in self.followers:
+            follower(twins)
+
+    def _erase(self, root: ir.Operation) -> None:
         for op in ops.walk(root) if self.listeners else ():
             for listener in self.listeners:
                 listener(op)
         root.erase()
 
     def _change(
-        self, anchor: ir.Operation, roots: list[ir.Operation], make: Make, through: list[ir.Operation], thorough: bool
+        self,
+        anchor: ir.Operation,
+        roots: list[ir.Operation],
+        make: Make,
+        through: list[ir.Operation],
+        thorough: bool,
+        twins: dict[ir.Operation, ir.Operation] | None,
     ) -> Change | None:
         function = ops.enclosing(anchor, "func.func")
         if function is None:
@@ -110,13 +137,16 @@ class Gate:
                 if not verdict.proved:
                     raise Refused(verdict)
                 stage.keep = True
+            if twins:
+                alive = {op for outer in pending.created for op in ops.walk(outer)}
+                self._follow({old: new for old, new in twins.items() if new in alive})
             self._commit(pending)
         self.verdicts.append(verdict)
         return Change(verdict, values, list(pending.created))
 
     def _judge(self, pending: outline.Pending, function: ir.Operation, thorough: bool) -> Verdict:
         doubt, asked = None, None
-        for reach in (outline.NEAR, outline.FAR):
+        for reach in outline.reaches(pending):
             with outline.local(pending, function, reach) as pair:
                 if not pair:
                     break
@@ -141,7 +171,7 @@ class Gate:
         for old, new in pending.replacements.items():
             old.replace_all_uses_with(new)
         for root in reversed(pending.roots):
-            self.erase(root)
+            self._erase(root)
         # Dropping an unused pure op can only make a program more defined.
         spared = {ops.producer(value) for value in pending.replacements.values()}
         candidates = dict.fromkeys(feeding)
@@ -149,7 +179,7 @@ class Gate:
             op, _ = candidates.popitem()
             if op is not None and op not in spared and tidy.is_dead(op):
                 candidates.update(dict.fromkeys(ops.producer(value) for value in ops.free_values([op])))
-                self.erase(op)
+                self._erase(op)
 
 
 class _Stage:

@@ -52,6 +52,12 @@ class Handles:
             raise InputError(f"{handle!r} belongs to another schedule")
         return handle.op
 
+    def follow(self, twins: dict[ir.Operation, ir.Operation]) -> None:
+        moved = [(self._live.pop(old), new) for old, new in twins.items() if old in self._live]
+        for handle, new in moved:
+            # Two ops may have become one. The second handle then goes stale.
+            handle._op = new if self._live.setdefault(new, handle) is handle else None
+
     def forget(self, op: ir.Operation) -> None:
         if handle := self._live.pop(op, None):
             handle._op = None

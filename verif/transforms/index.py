@@ -290,3 +290,8 @@ def renamed(number: Index, values: dict[ir.Value, ir.Value]) -> Index:
             args = tuple(renamed(arg, values) for arg in atom.args)
         total += _atom(atom.kind, *args) * factor
     return total
+
+
+def pinned(number: Index) -> Index:
+    """`number`, computed here and now, so that later uses share one value."""
+    return number if isinstance(number, int) else of(value(number))

@@ -42,15 +42,15 @@ def following(op: ir.Operation) -> ir.Operation | None:
     return None if after is None else after.operation
 
 
-def walk(op: ir.Operation) -> list[ir.Operation]:
-    """`op` and everything in it, in the order of the text."""
+def walk(op: ir.Operation, inner_first: bool = False) -> list[ir.Operation]:
+    """`op` and everything in it, in the order of the text; with `inner_first`, each op after those in it."""
     found: list[ir.Operation] = []
 
     def visit(inner: ir.Operation) -> ir.WalkResult:
         found.append(inner)
         return ir.WalkResult.ADVANCE
 
-    op.walk(visit, ir.WalkOrder.PRE_ORDER)
+    op.walk(visit, ir.WalkOrder.POST_ORDER if inner_first else ir.WalkOrder.PRE_ORDER)
     return found
 
 

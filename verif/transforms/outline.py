@@ -11,7 +11,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 
 from verif.mlir.bindings import ir
-from verif.transforms import build, facts, loops, ops
+from verif.transforms import build, doubt, facts, loops, ops
 
 _VIEWS = {f"tensor.{name}" for name in ("extract_slice", "expand_shape", "collapse_shape", "cast", "empty")}
 _ALLOCATIONS = ("memref.alloc", "memref.alloca")
@@ -41,7 +41,16 @@ class Reach:
     wide: bool
 
 
-NEAR, FAR = Reach(64, 2, False), Reach(256, 5, True)
+BARE, NEAR, FAR = Reach(0, 0, False), Reach(64, 2, False), Reach(256, 5, True)
+
+
+def reaches(pending: Pending) -> list[Reach]:
+    """The contexts worth trying, cheapest first."""
+    if pending.through or not any(len(root.regions) for root in pending.roots):
+        return [NEAR, FAR]
+    # A loop nest that is rebuilt from its own operands rarely depends on where those came from.
+    added = set(ops.free_values(pending.created)) - set(ops.free_values(pending.roots))
+    return [NEAR, FAR] if any(isinstance(value.type, ir.ShapedType) for value in added) else [BARE, NEAR, FAR]
 
 
 @contextmanager
@@ -70,7 +79,8 @@ def local(pending: Pending, function: ir.Operation, reach: Reach) -> Iterator[tu
         if _stands_alone(pending, scope, context):
             for after in (False, True):
                 outputs = list(scope.results if scope else pending.replacements)
-                signature = ir.FunctionType.get([v.type for v in context.arguments], [v.type for v in outputs])
+                inputs = [value.type for value in context.arguments] + doubt.masks(context.arguments)
+                signature = ir.FunctionType.get(inputs, [value.type for value in outputs])
                 with ir.InsertionPoint(function):
                     named = {"sym_name": function.attributes["sym_name"], "function_type": ir.TypeAttr.get(signature)}
                     pair.append(build.op("func.func", regions=1, **named))
@@ -82,9 +92,10 @@ def local(pending: Pending, function: ir.Operation, reach: Reach) -> Iterator[tu
 
 
 def _fill(side: ir.Operation, pending: Pending, scope: ir.Operation | None, context: "_Context", after: bool) -> None:
-    entry = build.block(side, [value.type for value in context.arguments])
+    entry = build.block(side, side.attributes["function_type"].value.inputs)
     values = dict(zip(context.arguments, entry.arguments))
     with ir.InsertionPoint(entry):
+        doubt.cast_on(entry, values)
         context.copy(values)
         if scope:
             outputs = list(_copy(pending, scope, values, after).results)
@@ -132,6 +143,8 @@ def _scope(pending: Pending) -> ir.Operation | None:
 
 def _stands_alone(pending: Pending, scope: ir.Operation | None, context: "_Context") -> bool:
     """Whether what the prover assumes of arguments and results is true of the values that they stand for."""
+    if any(isinstance(value.type, ir.ShapedType) and not value.type.has_rank for value in context.arguments):
+        return False
     if not scope and not all(map(ops.is_pure, pending.roots[:-1])):
         return False  # The effects of the earlier roots move past the ops between them.
     if any(map(ops.is_memref, scope.results if scope else pending.replacements)):
@@ -184,7 +197,7 @@ class _Context:
             self._follow(fact.values)
 
     def _follow(self, values: Sequence[ir.Value]) -> None:
-        queue = deque((value, 0) for value in values)
+        queue = deque((value, 0) for value in sorted(values, key=lambda value: value.type == _index()))
         while queue:
             value, depth = queue.popleft()
             if value in self.seen:
@@ -206,6 +219,8 @@ class _Context:
         if op in self.through:
             return ops.is_pure(op)
         shaped = isinstance(kind, ir.ShapedType)
+        if name in ("tensor.dim", "memref.dim") and op.operands[0] in self.seen:
+            return True  # `index.of` sees through it, so the new ops may ask for the same size again.
         if name == "arith.constant":
             return not shaped or self.reach.wide or _is_small(op)
         if len(self.taken) >= self.reach.ops or (shaped and depth >= self.reach.depth):

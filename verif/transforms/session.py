@@ -1,12 +1,15 @@
 """What every group of `Schedule` methods works on: one module, its gate and its handles."""
 
-from typing import Any
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from typing import Self
 
 from verif.core.errors import InputError
 from verif.core.verdict import Options, Verdict
 from verif.mlir.bindings import ir, where
+from verif.mlir.source import Source, parse
 from verif.transforms import ops
-from verif.transforms.gate import Gate
+from verif.transforms.gate import Gate, Refused
 from verif.transforms.handles import Handle, Handles
 
 
@@ -14,16 +17,30 @@ class Session:
     """The base of `Schedule` and of its mixins."""
 
     def __init__(
-        self, source: Any, *, reassociate: bool = False, timeout: float = 60.0, assume: tuple[str, ...] = ()
+        self,
+        source: Source,
+        *,
+        reassociate: bool = False,
+        timeout: float = Options.timeout,
+        assume: str | Iterable[str] = (),
     ) -> None:
-        """`source` is MLIR text, a Path, or a module of the bindings, which is copied."""
-        from verif.mlir.source import parse
+        """`source` is MLIR text, a Path, or a module of the bindings, which is copied. `timeout` is for one proof."""
+        conditions = (assume,) if isinstance(assume, str) else tuple(assume)
+        self._start(parse(source), Options(timeout=timeout, reassociate=reassociate, assume=conditions))
 
-        parsed = parse(source)
-        self.module: ir.Operation = parsed if not hasattr(source, "operation") else parsed.clone(ip=False).operation
-        self.gate = Gate(Options(timeout=timeout, reassociate=reassociate, assume=tuple(assume)))
+    @classmethod
+    def in_place(cls, module: ir.Operation, options: Options) -> Self:
+        """Works on `module` itself, which must come from `verif.mlir.source`."""
+        made = cls.__new__(cls)
+        made._start(module, options)
+        return made
+
+    def _start(self, module: ir.Operation, options: Options) -> None:
+        self.module = module
+        self.gate = Gate(options)
         self.handles = Handles()
         self.gate.listeners.append(self.handles.forget)
+        self.gate.followers.append(self.handles.follow)
         #: Matches of named rewrites that were not proved, and so not applied.
         self.skipped: list[Verdict] = []
         #: Remarks on steps that had nothing to do.
@@ -37,6 +54,15 @@ class Session:
         """The proof of each change made so far."""
         return self.gate.verdicts
 
+    def try_each(self, handles: Iterable[Handle], step: Callable[[ir.Operation], object]) -> None:
+        """Runs `step` on each op that is still there, and lists the refusals in `skipped`."""
+        for handle in handles:
+            try:
+                if not handle.stale:
+                    step(handle.op)
+            except Refused as refusal:
+                self.skipped.append(refusal.verdict)
+
     def find_all(self, *names: str, within: Handle | None = None) -> list[Handle]:
         """Every op with one of these names, in the order of the text."""
         root = self.module if within is None else self.handles.resolve(within)
@@ -44,14 +70,21 @@ class Session:
 
     def find(self, name: str, within: Handle | None = None) -> Handle:
         """The one op called `name`, or for `NAME:K` the K-th, counted from 0."""
-        name, colon, number = name.partition(":")
-        found = self.find_all(name, within=within)
-        if not found:
-            place = where(self.module.location).rsplit(":", 2)[0]
-            raise InputError(f"{place}: there is no {name}".removeprefix(": "))
-        listed = ", ".join(f"{name}:{k} at {where(handle.op.location) or '?'}" for k, handle in enumerate(found))
-        if not colon and len(found) > 1:
-            raise InputError(f"{name} is ambiguous; choose one of {listed}")
-        if colon and not (number.isdecimal() and int(number) < len(found)):
-            raise InputError(f"there is no {name}:{number}; choose one of {listed}")
+        return choose(self.find_all(name.partition(":")[0], within=within), name, self.module)
+
+
+def choose(found: Sequence[Handle], name: str, module: ir.Operation) -> Handle:
+    """The one op that `NAME` or `NAME:K` means, among `found`. An error lists them in that spelling."""
+    name, colon, number = name.partition(":")
+    file = where(module.location).rsplit(":", 2)[0]
+    if not found:
+        raise InputError(f"{file}: there is no {name}".removeprefix(": "))
+    if (number.isdecimal() and int(number) < len(found)) if colon else len(found) == 1:
         return found[int(number or 0)]
+    counts: Counter[str] = Counter()
+    listed = []
+    for handle in found:
+        listed.append(f"{handle.name}:{counts[handle.name]} (at {where(handle.op.location) or 'no line'})")
+        counts[handle.name] += 1
+    problem = f"there is no {name}:{number}" if colon else f"there is more than one {name}"
+    raise InputError(f"{file}: {problem}; choose from {', '.join(listed)}".removeprefix(": "))
