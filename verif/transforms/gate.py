@@ -208,8 +208,7 @@ class _Stage:
         if made is None:
             return None
         values = list(made)
-        erased = tidy.tidy(self.created, values)
-        self.created = [op for op in self.created if op not in erased]
+        self.created = tidy.tidy(self.created, values)
         return values
 
 

@@ -272,7 +272,7 @@ def _has_counter(number: Index) -> bool:
 
 def leaves_of(number: Index) -> list[ir.Value]:
     """The SSA values that `number` is made from."""
-    found = []
+    found: list[ir.Value] = []
     for atom in () if isinstance(number, int) else number.terms:
         found += atom.args[:1] if atom.kind in ("value", "dim") else [v for arg in atom.args for v in leaves_of(arg)]
     return found

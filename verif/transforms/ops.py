@@ -1,5 +1,6 @@
 """Reading, walking and copying ops. Nothing here changes an op that already exists."""
 
+import ctypes
 from collections.abc import Iterable, Iterator
 
 from verif.mlir.bindings import ir, where
@@ -9,6 +10,14 @@ _PURE_DIALECTS = {"arith", "math", "index", "complex", "tensor", "linalg", "scf"
 MEMREF_VIEWS = {f"memref.{name}" for name in ("subview", "cast", "expand_shape", "collapse_shape", "transpose")}
 _PURE_ON_MEMREFS = {"memref.dim", "memref.rank", "memref.get_global", *MEMREF_VIEWS}
 _NEVER_PURE = {"vector.print", "scf.while", "tensor.parallel_insert_slice"}
+
+_address = ctypes.PYFUNCTYPE(ctypes.c_void_p, ctypes.py_object, ctypes.c_char_p)(
+    ("PyCapsule_GetPointer", ctypes.pythonapi)
+)
+_CAPSULE = f"{ir.__name__}.Operation._CAPIPtr".encode()
+# The bindings compare ops by identity but hash them by content, so an op is lost from a set once an operand of it is
+# replaced, and hashing an erased one reads freed memory. Hashing by identity keeps every promise that theirs makes.
+ir.Operation.__base__.__hash__ = lambda op: _address(op.operation._CAPIPtr, _CAPSULE)
 
 
 def producer(value: ir.Value, *names: str) -> ir.Operation | None:

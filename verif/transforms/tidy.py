@@ -7,16 +7,16 @@ from verif.mlir.bindings import ir
 from verif.transforms import ops
 
 
-def tidy(created: Sequence[ir.Operation], kept: Iterable[ir.Value]) -> dict[ir.Operation, None]:
-    """Changes `created` and the ops in them, sparing the producers of `kept`. Returns the ops that it erased."""
+def tidy(created: Sequence[ir.Operation], kept: Iterable[ir.Value]) -> list[ir.Operation]:
+    """Changes `created` and the ops in them, sparing the producers of `kept`. Returns those that are left."""
     spared = {ops.producer(value) for value in kept}
-    erased: dict[ir.Operation, None] = {}
+    left = dict.fromkeys(created)
     _share(created, {}, spared)
     for op in reversed([inner for outer in created for inner in ops.walk(outer)]):
         if op not in spared and is_dead(op):
-            erased.update(dict.fromkeys(ops.walk(op)))
+            left.pop(op, None)
             op.erase()
-    return erased
+    return list(left)
 
 
 def is_dead(op: ir.Operation) -> bool:

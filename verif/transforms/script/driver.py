@@ -91,7 +91,7 @@ def _sequence(state: State, op: ir.Operation) -> list[Payload]:
 
 @step("include")
 def _include(state: State, op: ir.Operation) -> list[Payload]:
-    target = ops.enclosing(op, "builtin.module")
+    target: ir.Operation = ops.enclosing(op, "builtin.module")
     for name in ir.SymbolRefAttr(op.attributes["target"]).value:
         target = ir.SymbolTable(target)[name].operation
     if not len(target.regions[0].blocks):

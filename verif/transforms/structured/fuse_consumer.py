@@ -41,7 +41,7 @@ def _dependents(loop: ir.Operation, consumer: ir.Operation) -> list[ir.Operation
             if peer is not None and peer not in found and ops.precedes(peer, consumer):
                 found[peer] = None
                 stack.append(peer)
-    return sorted(found, key=cmp_to_key(lambda first, second: -1 if first.is_before_in_block(second) else 1))
+    return sorted(found, key=cmp_to_key(lambda first, second: -1 if ops.precedes(first, second) else 1))
 
 
 class _Fusion:
@@ -74,7 +74,7 @@ class _Fusion:
         else:
             inner = ops.producer(end.operands[number], "tensor.insert_slice", *_LOOPS)
             inserts = [inner] if inner is not None and inner.block == end.block else []
-            if inserts and inner.name in _LOOPS:
+            if inserts and inserts[0].name in _LOOPS:
                 return [loop, *self._path(inner, end.operands[number].result_number)]
         if len(inserts) != 1:
             raise self.space.refusal("the loop does not build its operand with one insert_slice in each iteration")

@@ -68,7 +68,8 @@ def _as_taken(tile: ir.Value, part: build.Slice, kind: ir.Type) -> ir.Value:
     """The tile with the type of the slice, which may lack unit dimensions."""
     if tile.type.rank == kind.rank:
         return build.cast(tile, kind)
-    spare, dropped = len(part.sizes) - kind.rank, []
+    spare = len(part.sizes) - kind.rank
+    dropped: list[int] = []
     for axis, size in enumerate(part.sizes):
         wanted = kind.shape[axis - len(dropped) :]
         if size == 1 and len(dropped) < spare and wanted[:1] != [1]:
@@ -87,7 +88,7 @@ def bypass_dims(gate: Gate, producer: ir.Operation) -> None:
     if all(user.name == "tensor.dim" for user in users):
         for user in users:
             axis, result = index.of(user.operands[1]), user.operands[0]
-            if axis in range(result.type.rank):
+            if isinstance(axis, int) and axis in range(result.type.rank):
                 size = space_of(producer).result_shape(result.result_number)[axis]
                 gate.replace([user], partial(_as_value, size), through=[producer], thorough=False)
 

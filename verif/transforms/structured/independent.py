@@ -6,7 +6,7 @@
 Right if each maximum bounds its size in every iteration, and the pad's value does not depend on the position.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from verif.mlir.bindings import ir
 from verif.transforms import build, index, loops, ops
@@ -16,7 +16,7 @@ from verif.transforms.refused import Refused
 from verif.transforms.structured.box import INDICES
 from verif.transforms.structured.tensor_spaces import PadSpace
 
-_ARITHMETIC = {
+_ARITHMETIC: dict[str, Callable[..., Index]] = {
     "affine.apply": lambda only: only,
     "affine.min": index.minimum,
     "affine.max": index.maximum,
@@ -82,14 +82,15 @@ class _Bounder:
         if not self._varies(size):
             return size
         facts = []
-        for counter, counted in zip(map(self._text, self.counters), self.ranges):
+        counters = [f"i{number}" for number in range(len(self.ranges))]
+        for counter, counted in zip(counters, self.ranges):
             lower = self._text(counted.lower)
             facts.append(f"{lower} <= {counter} < {self._text(counted.upper)}")
             if isinstance(counted.step, int) and counted.step > 1:
                 facts.append(f"({counter} - {lower}) mod {counted.step} = 0")
         text = self._text(size)
         names = {name: number for number, name in self.parameters.items()}
-        bound = upper_bound(text, list(map(self._text, self.counters)), facts, names, INDICES.min, INDICES.max)
+        bound = upper_bound(text, counters, facts, names, INDICES.min, INDICES.max)
         if bound is None:
             raise self._no_bound()
         return bound
@@ -103,7 +104,7 @@ class _Bounder:
     def _text(self, number: Index) -> str:
         if isinstance(number, int):
             return f"({number})"
-        terms = "".join(f" + {factor} * {self._atom(atom)}" for atom, factor in number.terms.items())
+        terms = "".join(f" + {factor} * ({self._atom(atom)})" for atom, factor in number.terms.items())
         return f"({number.constant}{terms})"
 
     def _atom(self, atom: Atom) -> str:
