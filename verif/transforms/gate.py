@@ -236,10 +236,11 @@ def _fault(pending: outline.Pending, values: list[ir.Value]) -> str | None:
     needs = [(value, op) for op in pending.created for value in ops.free_values([op])]
     if any(value in results or not ops.is_visible(value, at) for value, at in [*needs, *((v, anchor) for v in values)]):
         return "it uses a value that is not defined there"
+    replaced = set(roots)
     for root in roots[:-1]:
         if root.block != anchor.block or not root.is_before_in_block(anchor):
             return "the replaced ops are not in one block, in order"
         for user in (user for result in root.results for user in ops.users(result)):
-            if ops.lifted(user, anchor.block) not in roots and not ops.precedes(anchor, user):
+            if ops.lifted(user, anchor.block) not in replaced and not ops.precedes(anchor, user):
                 return f"{user.name} needs a result of {root.name} before the new one is there"
     return None

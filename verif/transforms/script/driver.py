@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import zip_longest
 from typing import TYPE_CHECKING
 
 from verif.core.errors import InputError
@@ -10,13 +9,12 @@ from verif.mlir.bindings import ir, where
 from verif.transforms import ops
 from verif.transforms.refused import Refused
 from verif.transforms.script import foreign, handle_ops, rewrite_ops  # noqa: F401 (they register their steps)
-from verif.transforms.script.state import STEPS, Payload, State, setting, step
+from verif.transforms.script.state import STEPS, SUPPRESS, Payload, State, setting, step
 
 if TYPE_CHECKING:
     from verif.transforms.schedule import Schedule
 
 _MAIN = "__transform_main"
-_SUPPRESS = 2
 
 
 def entry_point(module: ir.Operation) -> ir.Operation | None:
@@ -80,7 +78,7 @@ _CONTROL = ("transform.sequence", "transform.include", "transform.foreach")
 
 
 def _suppresses(op: ir.Operation) -> bool:
-    return bool(setting(op, "failure_propagation_mode") == _SUPPRESS)
+    return bool(setting(op, "failure_propagation_mode") == SUPPRESS)
 
 
 @step("sequence")
@@ -106,7 +104,7 @@ def _foreach(state: State, op: ir.Operation) -> list[Payload]:
     columns = [state.values[value] for value in op.operands]
     if len({len(column) for column in columns}) > 1 and not setting(op, "with_zip_shortest"):
         columns = [state.items(value) for value in op.operands]
-        if any(None in row for row in zip_longest(*columns)):
+        if len({len(column) for column in columns}) > 1:
             raise InputError(f"its handles have different lengths: {[len(column) for column in columns]}")
     rows = [list(row) for row in zip(*columns)]
     results: list[Payload] = [[] for _ in op.results]

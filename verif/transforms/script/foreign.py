@@ -15,10 +15,10 @@ from verif.mlir.bindings import ir, run_transform
 from verif.transforms import build, ops
 from verif.transforms.handles import Handle
 from verif.transforms.script.isolated import isolated
-from verif.transforms.script.state import Payload, State, is_parameter
+from verif.transforms.script.state import SUPPRESS, Payload, State, is_parameter
 
 _MARK = "verif.mark."
-#: So many items of a result keep their order. Further ops come in the order of the module.
+#: A result with up to so many items keeps their order. With more, its ops come in the order of the module.
 _ORDERED = 64
 _DEFERRED = ("transform.get_operand", "transform.get_result")
 
@@ -53,8 +53,8 @@ def run(state: State, op: ir.Operation, without: Collection[str] = (), also: Pay
             return found
         return schedule.handles.of(schedule.module if found == candidate else found)
 
-    places = range(_ORDERED)
-    return [[item(f) for place in places for f in marked[f"{number}.{place}"]] for number in range(len(op.results))]
+    ordered = ([f for place in range(_ORDERED) for f in marked[f"{n}.{place}"]] for n in range(len(op.results)))
+    return [list(map(item, found or marked[f"{number}.all"])) for number, found in enumerate(ordered)]
 
 
 def _handles(payload: Payload) -> list[Handle]:
@@ -128,19 +128,25 @@ class _Wrapper:
         return merged if merged.type == like.type else build.op("transform.cast", [merged], [like.type]).result
 
     def _pieces(self, value: ir.Value, count: int) -> list[ir.Value]:
-        lenient = {"fail_on_payload_too_small": ir.BoolAttr.get(False), "overflow_result": build.i64(count - 1)}
+        lenient = {"fail_on_payload_too_small": ir.BoolAttr.get(False)}
         return list(build.op("transform.split_handle", [value], [value.type] * count, **lenient).results)
 
     def _mark_result(self, number: int, result: ir.Value) -> None:
-        for place, piece in enumerate(self._pieces(result, _ORDERED)):
-            if not is_parameter(result):
+        if is_parameter(result):
+            for place, piece in enumerate(self._pieces(result, _ORDERED)):
+                # An empty parameter cannot be written down, so a loop skips it.
+                each = build.block(build.op("transform.foreach", [piece], regions=1), [piece.type])
+                with ir.InsertionPoint(each):
+                    self._mark([self.root, each.arguments[0]], f"{number}.{place}")
+                    build.op("transform.yield")
+            return
+        self._mark([result], f"{number}.all")
+        mode = ir.IntegerAttr.get(ir.IntegerType.get_signless(32), SUPPRESS)
+        attempt = build.op("transform.sequence", [[self.root], []], regions=1, failure_propagation_mode=mode)
+        with ir.InsertionPoint(build.block(attempt, [self.any_op])):
+            for place, piece in enumerate(self._pieces(result, _ORDERED)):
                 self._mark([piece], f"{number}.{place}")
-                continue
-            # An empty parameter cannot be written down, so a loop skips it.
-            each = build.block(build.op("transform.foreach", [piece], regions=1), [piece.type])
-            with ir.InsertionPoint(each):
-                self._mark([self.root, each.arguments[0]], f"{number}.{place}")
-                build.op("transform.yield")
+            build.op("transform.yield")
 
     def _mark(self, operands: list[ir.Value], name: str) -> None:
         ir.Operation.create("transform.annotate", [], operands, {"name": ir.StringAttr.get(_MARK + name)})

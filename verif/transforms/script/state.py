@@ -14,6 +14,8 @@ if TYPE_CHECKING:
 
 #: Handles, or attributes for a parameter. None keeps the place of a part that was empty, and so was never built.
 Payload = list[Any]
+#: The value of `failure_propagation_mode` that `failures(suppress)` stands for.
+SUPPRESS = 2
 
 
 @dataclass

@@ -122,7 +122,8 @@ class StructuredMethods(Session):
         """Computes `producer` inside `loop`, at each slice that the loop takes of it. Returns the new ops."""
         source, inside = self.handles.resolve(producer), ops.walk(self.handles.resolve(loop))
         taken = [op for op in inside if op.name == "tensor.extract_slice"]
-        found = [self.handles.of(op) for op in taken if ops.producer(fuse_producer.origin(op.operands[0])[0]) == source]
+        results = set(source.results)
+        found = [self.handles.of(op) for op in taken if fuse_producer.origin(op.operands[0])[0] in results]
         if not found:
             raise Refused.because(f"{ops.describe(inside[0])} takes no slice of {source.name}")
         fused = [self.fuse_producer(found[0])]
