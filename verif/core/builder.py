@@ -115,7 +115,9 @@ class Builder:
         return [(ite if a.shape is None else choose)(condition, a, b) for a, b in zip(values, others)]
 
     def allocate(self, contents: Term, label: str = "", *, mortal: bool = False) -> View:
-        alive = self.allocate(splat(TRUE, (), TRUE.sort), label and f"whether {label} is freed").buffer if mortal else None
+        alive = (
+            self.allocate(splat(TRUE, (), TRUE.sort), label and f"whether {label} is freed").buffer if mortal else None
+        )
         buffer = Buffer(label, alive)
         self.memory[buffer] = contents
         return View(buffer, contents.dims, contents.sort)
@@ -129,6 +131,10 @@ class Builder:
         if self.parallel and source.free:
             self.touched.append((None, Access(self.scope, (element,), False, self.site)))
         return element
+
+    def snapshot(self, source: Term | View) -> Term:
+        """All the elements of a tensor or a memref, as an op reads them."""
+        return self.tabulate(source.dims, source.sort, lambda index: self.read(source, index))
 
     def write(self, view: View, index: Index, value: Term) -> None:
         index = self._touch(view, index, writes=True)

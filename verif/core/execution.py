@@ -28,7 +28,7 @@ def run(program: Program, inputs: Any, timeout: float = 60.0, element: list[int]
     """With `element`, only that one is computed, of each output that has it; then the tensors can be of any size."""
     values = decode(program.arguments, inputs)
     if program.opaque:
-        raise Unsupported(f"{program.opaque[0]} is not modelled, so the function cannot be evaluated")
+        raise Unsupported(f"{program.opaque[0]}, so the function cannot be evaluated")
     with clock.limit(timeout), clock.deep():
         machine = Machine.on(program.arguments, values)
         fault = first_fault(program, machine)

@@ -30,7 +30,11 @@ class Loop(NamedTuple):
         args, depth = term.args, term.param[0]
         width = (len(args) - 2 * depth) // 3
         return Loop(
-            args[:depth], args[depth : 2 * depth], args[-3 * width : -2 * width], args[-2 * width : -width], args[-width:]
+            args[:depth],
+            args[depth : 2 * depth],
+            args[-3 * width : -2 * width],
+            args[-2 * width : -width],
+            args[-width:],
         )
 
     @property

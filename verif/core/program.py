@@ -109,7 +109,7 @@ class Program:
     races: list[Race] = field(default_factory=list)
     #: The op that made each array, in program order.
     origins: dict[Term, Site] = field(default_factory=dict)
-    #: The ops that have no model. A program that has one cannot be run.
-    opaque: list[Site] = field(default_factory=list)
+    #: For each op that has no model, where it is and why. A program that has one cannot be run.
+    opaque: list[str] = field(default_factory=list)
     #: The standing assumptions that its meaning rests on, in words.
     assumes: set[str] = field(default_factory=set)

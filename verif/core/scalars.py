@@ -27,7 +27,14 @@ def value_of(constant: Term) -> float:
 
 def neutral(name: str, sort: Sort) -> Term | None:
     """The `e` for which `name(x, e)` is exactly `x`, for every `x`."""
-    values = {"add": -0.0, "mul": 1.0, "maximum": -math.inf, "minimum": math.inf, "maxnum": math.nan, "minnum": math.nan}
+    values = {
+        "add": -0.0,
+        "mul": 1.0,
+        "maximum": -math.inf,
+        "minimum": math.inf,
+        "maxnum": math.nan,
+        "minnum": math.nan,
+    }
     value = (values if sort.kind == "float" else {"and": -1, "or": 0, "xor": 0}).get(name)
     return None if value is None else number(value, sort)
 

@@ -118,12 +118,13 @@ class Machine:
         raise Unsupported(f"a value of type {term.sort} cannot be evaluated")
 
     def _opaque(self, term: Term) -> Any:
-        """An external function may do anything, so ours returns zeros and notes what it was given."""
+        """An external function may do anything, so ours returns zeros, writes nothing and notes what it was given."""
         if term.sort is not WORLD:
             return 0 if term.sort.kind == "opaque" else dtype_of(term.sort)(0)
-        earlier, *operands = term.args
+        name, count, _ = term.param[0]
+        earlier, *operands = term.args[: count + 1]
         given = [self.value(arg) if arg.shape is None else self.array(arg) for arg in operands]
-        return Effect(self.number(earlier), term.param[0][0], list(zip(operands, given)))
+        return Effect(self.number(earlier), name, list(zip(operands, given)))
 
     def element(self, array: Term, index: list[Any]) -> Value:
         if not array.free & self.varying:
@@ -179,7 +180,8 @@ class Machine:
         if term.op == t.CONST:
             return term.param.values[positions], False
         if term.op == t.OPAQUE:
-            return self._opaque(term), False
+            kept = term.param[0][0] == "memory"
+            return self.array(term.args[1]).at(positions) if kept else (self._opaque(term), False)
         if term.op == t.LAMBDA:
             return self.bind(term.args[: len(shape)], unflatten(positions, shape)).value(term.args[-1])
         base, guard, stored, *index = term.args

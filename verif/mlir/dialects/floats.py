@@ -1,0 +1,140 @@
+"""The floating-point ops of `arith` and `math`."""
+
+import math
+from collections.abc import Callable
+
+from verif.core import numerics
+from verif.core.errors import Unsupported
+from verif.core.logic import any_of, both, negate
+from verif.core.poison import payload, strict, taint
+from verif.core.scalars import apply, number
+from verif.core.sorts import BOOL, integer
+from verif.core.terms import FALSE, Term
+from verif.mlir.dialects.elementwise import Scalar, scalar
+from verif.mlir.dialects.integers import fitted, signed, unsigned
+
+_LICENCES = frozenset(("reassoc", "nsz", "arcp", "contract", "afn"))
+
+
+def _is_nan(x: Term) -> Term:
+    return apply("unordered", (x, x), BOOL)
+
+
+def _is_infinite(x: Term) -> Term:
+    return apply("eq", (apply("abs", (x,), x.sort), number(math.inf, x.sort)), BOOL)
+
+
+def floating(*names: str) -> Callable[[Callable[..., Term]], object]:
+    """Register a function of a `Scalar`, its fast-math licences and the operands. `nnan` and `ninf` are promises."""
+
+    def register(compute: Callable[..., Term]) -> object:
+        def promised(use: Scalar, *operands: Term) -> Term:
+            flags = use.flags("fastmath")
+            if not flags:
+                return compute(use, (), *operands)
+            flags = _LICENCES | {"nnan", "ninf"} if "fast" in flags else flags
+            value = compute(use, tuple(sorted(flags & _LICENCES)), *operands)
+            tests = [test for flag, test in (("nnan", _is_nan), ("ninf", _is_infinite)) if flag in flags]
+            floats = [payload(x) for x in (*operands, value) if x.sort.kind == "float"]
+            return taint(any_of(test(x) for test in tests for x in floats), value)
+
+        return scalar(*names, attributes="fastmath predicate")(promised)
+
+    return register
+
+
+_FUNCTIONS = {
+    **{
+        f"arith.{name}f": name for name in ("add", "mul", "div", "rem", "neg", "maximum", "minimum", "maxnum", "minnum")
+    },
+    **{f"math.{name}": name for name in ("sqrt", "copysign", "floor", "ceil", "trunc", "round", "roundeven", "fma")},
+    **{f"math.{name}": name for name in numerics.INEXACT if not name.startswith("pow")},
+    "math.absf": "abs",
+    "math.powf": "pow",
+    "arith.extf": "convert",
+    "arith.truncf": "convert",
+}
+
+for _op, _name in _FUNCTIONS.items():
+    floating(_op)(lambda use, flags, *operands, name=_name: apply(name, operands, use.to, flags))
+
+
+@floating("arith.subf")
+def _subtract(use: Scalar, flags: tuple[str, ...], a: Term, b: Term) -> Term:
+    return apply("add", (a, apply("neg", (b,), use.to)), use.to, flags)
+
+
+@floating("math.fpowi")
+def _integer_power(use: Scalar, flags: tuple[str, ...], base: Term, exponent: Term) -> Term:
+    return strict(lambda n: apply("powi", (base, signed(n)), use.to, flags), exponent)
+
+
+@floating("math.sincos")
+def _sine_and_cosine(use: Scalar, flags: tuple[str, ...], x: Term) -> Term:
+    return apply(("sin", "cos")[use.result], (x,), use.to, flags)
+
+
+@floating("math.clampf")
+def _clamp(use: Scalar, flags: tuple[str, ...], x: Term, least: Term, most: Term) -> Term:
+    clamped = apply("maximum", (apply("minimum", (x, most), use.to, flags), least), use.to, flags)
+    return taint(apply("lt", (payload(most), payload(least)), BOOL), clamped)
+
+
+@floating("math.isnan", "math.isinf", "math.isfinite", "math.isnormal")
+def _classify(use: Scalar, _: tuple[str, ...], operand: Term) -> Term:
+    def test(x: Term) -> Term:
+        finite = negate(any_of([_is_nan(x), _is_infinite(x)]))
+        smallest = number(2.0 ** (2 - 2 ** (x.sort.width - x.sort.precision - 1)), x.sort)
+        normal = both(finite, negate(apply("lt", (apply("abs", (x,), x.sort), smallest), BOOL)))
+        return {"nan": _is_nan(x), "inf": _is_infinite(x), "finite": finite, "normal": normal}[use.op.name[7:]]
+
+    return strict(test, operand)
+
+
+@floating("arith.cmpf")
+def _compare(use: Scalar, _: tuple[str, ...], left: Term, right: Term) -> Term:
+    """Of the sixteen predicates, the last eight negate the first eight."""
+    code = use.op.attributes["predicate"].value
+
+    def test(a: Term, b: Term) -> Term:
+        below, above, same = (
+            apply(name, args, BOOL) for name, args in (("lt", (a, b)), ("lt", (b, a)), ("eq", (a, b)))
+        )
+        ordered = [FALSE, same, above, any_of([above, same]), below, any_of([below, same]), any_of([below, above])]
+        ordered.append(negate(apply("unordered", (a, b), BOOL)))
+        return (
+            ordered[code] if code < 8 else negate(ordered[{8: 6, 9: 5, 10: 4, 11: 3, 12: 2, 13: 1, 14: 7, 15: 0}[code]])
+        )
+
+    return strict(test, left, right)
+
+
+@scalar("arith.sitofp", "arith.uitofp", attributes="nonNeg")
+def _from_integer(use: Scalar, operand: Term) -> Term:
+    if "nonNeg" in use.op.attributes:
+        raise Unsupported("its flag `nneg` is not modelled")
+    value = signed if use.op.name == "arith.sitofp" else lambda n: unsigned(n, use.of)
+    return strict(lambda n: apply("from_int", (value(n),), use.to), operand)
+
+
+@scalar("arith.fptosi", "arith.fptoui")
+def _to_integer(use: Scalar, operand: Term) -> Term:
+    width = use.to.width
+    least, beyond = (-(2.0 ** (width - 1)), 2.0 ** (width - 1)) if use.op.name == "arith.fptosi" else (0.0, 2.0**width)
+
+    def convert(x: Term) -> Term:
+        whole = apply("trunc", (x,), x.sort)
+        too_low = any_of([apply("lt", (whole, number(least, x.sort)), BOOL), _is_infinite(x)])
+        fits = both(negate(too_low), apply("lt", (whole, number(beyond, x.sort)), BOOL))
+        return taint(negate(fits), fitted(apply("to_int", (x,), integer(width + 1)), use.to))
+
+    return strict(convert, operand)
+
+
+@scalar("arith.bitcast", "tensor.bitcast")
+def _bitcast(use: Scalar, operand: Term) -> Term:
+    def cast(x: Term) -> Term:
+        bits = apply("bits", (x,), integer(use.of.width)) if use.of.kind == "float" else x
+        return apply("from_bits", (bits,), use.to) if use.to.kind == "float" else bits
+
+    return operand if use.of is use.to else strict(cast, operand)
