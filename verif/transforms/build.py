@@ -61,8 +61,18 @@ def _slice_op(name: str, operands: list[ir.Value], results: list[ir.Type], part:
     return op(name, [*operands, *dynamic], results, **named)
 
 
+def _accepted(part: Slice, whole: ir.Value) -> Slice:
+    """An empty slice may start at the very end, but MLIR's verifier lets it only if the offset is an operand."""
+    offsets = [
+        index.opaque(offset) if isinstance(offset, int) and 0 <= size <= offset else offset
+        for offset, size in zip(map(index.of, part.offsets), whole.type.shape)
+    ]
+    return Slice(offsets, part.sizes, part.strides)
+
+
 def extract_slice(source: ir.Value, part: Slice, dropped: Sequence[int] = ()) -> ir.Value:
     """A slice of a tensor, or a subview of a memref, without the unit dimensions in `dropped`."""
+    part = _accepted(part, source)
     sizes = [size for axis, size in enumerate(part.sizes) if axis not in dropped]
     if not ops.is_memref(source):
         return _slice_op("tensor.extract_slice", [source], [tensor_type(sizes, source.type)], part).result
@@ -89,12 +99,12 @@ def _fitted(source: ir.Value, part: Slice) -> ir.Value:
 
 
 def insert_slice(source: ir.Value, dest: ir.Value, part: Slice) -> ir.Value:
-    return _slice_op("tensor.insert_slice", [_fitted(source, part), dest], [dest.type], part).result
+    return _slice_op("tensor.insert_slice", [_fitted(source, part), dest], [dest.type], _accepted(part, dest)).result
 
 
 def parallel_insert_slice(source: ir.Value, dest: ir.Value, part: Slice, before: ir.InsertionPoint) -> ir.Operation:
     """Computes the operands at the current insertion point, and puts the op `before`, in an `in_parallel` region."""
-    made = _slice_op("tensor.parallel_insert_slice", [_fitted(source, part), dest], [], part)
+    made = _slice_op("tensor.parallel_insert_slice", [_fitted(source, part), dest], [], _accepted(part, dest))
     before.insert(made.detach_from_parent())
     return made
 

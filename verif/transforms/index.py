@@ -113,6 +113,11 @@ def of(number: "ir.Value | Index") -> Index:
     return _atom("value", number)
 
 
+def opaque(number: int) -> Index:
+    """A constant that stays an SSA value."""
+    return _atom("value", value(number))
+
+
 def dim(shaped: ir.Value, axis: int) -> Index:
     """The size of one dimension of a tensor, memref or vector."""
     size = shaped.type.shape[axis]
@@ -152,7 +157,10 @@ def is_never_negative(number: Index) -> bool:
     """True only if that is plain from the form of `number`."""
     if isinstance(number, int):
         return number >= 0
-    return number.constant >= 0 and all(factor > 0 and _is_natural(atom) for atom, factor in number.terms.items())
+    return number.constant >= 0 and all(
+        _is_natural(atom) if factor > 0 else atom.kind == "min" and any(is_never_negative(-arg) for arg in atom.args)
+        for atom, factor in number.terms.items()
+    )
 
 
 def _is_natural(atom: Atom) -> bool:
