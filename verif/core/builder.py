@@ -53,7 +53,7 @@ class Builder:
         return payload(value)
 
     def ideal(self, value: Term) -> Term:
-        """An `index` that is not risky, as an ideal integer: the `index` arithmetic that made it is taken not to wrap."""
+        """An `index` that is not risky, as an ideal integer: the arithmetic that made it is taken not to wrap."""
         if value.op == t.CONST:
             return value
         wraps = any(part.op == t.WRAP and part.param is INDEX for part in t.walk([value], _is_arithmetic))
@@ -164,7 +164,8 @@ class Builder:
         obligations = self.program.obligations[marks.obligations :]
         accesses = [access for _, access in self.touched[marks.touched :]]
         accesses += [access for race in self.program.races[marks.races :] for access in race.accesses]
-        return t.free_in(term for item in (*obligations, *accesses) for term in item.terms)
+        items: list[Obligation | Access] = [*obligations, *accesses]
+        return t.free_in(term for item in items for term in item.terms)
 
     def restate(self, marks: Marks, change: Substitution, origin: Substitution) -> None:
         """Apply `change` to what was logged since `marks`, and `origin` to the tensor elements that were read."""

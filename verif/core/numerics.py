@@ -9,7 +9,7 @@ import numpy as np
 
 from verif.core.sorts import Sort
 
-_NATIVE = {"f16": np.float16, "f32": np.float32, "f64": np.float64}
+_NATIVE: dict[str, Any] = {"f16": np.float16, "f32": np.float32, "f64": np.float64}
 
 
 def rounded(value: Any, sort: Sort) -> Any:
@@ -99,8 +99,9 @@ INEXACT: dict[str, Callable[..., Any]] = {
     "erf": _each(math.erf),
     "erfc": _each(math.erfc),
     "rsqrt": lambda x: 1 / np.sqrt(x),
-    "pow": np.power,
-    "powi": lambda x, n: np.power(x, np.asarray(n, dtype=np.float64)),
+    # `np.power` takes a square root for an exponent of 0.5, which is wrong at -0.0 and at -inf.
+    "pow": np.float_power,
+    "powi": lambda x, n: np.float_power(x, np.asarray(n, dtype=np.float64)),
 }
 
 FUNCTIONS: dict[str, Callable[..., Any]] = {

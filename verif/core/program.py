@@ -19,7 +19,7 @@ class Site(NamedTuple):
 
 
 class Frame(NamedTuple):
-    """One level of control flow: a loop with its counter and trip count, or a branch with no counter and its condition."""
+    """One level of control flow: a loop's counter and trip count, or no counter and a branch's condition."""
 
     counter: Term | None
     term: Term

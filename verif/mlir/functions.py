@@ -12,6 +12,7 @@ from verif.core.sorts import IDEAL_LIMIT, INT
 from verif.mlir import dialects  # noqa: F401  (registers the meanings)
 from verif.mlir.bindings import ir, where
 from verif.mlir.opaque import placement, unmodelled
+from verif.mlir.source import argument_names
 from verif.mlir.translator import Translator, Value
 from verif.mlir.types import DYNAMIC, type_of
 
@@ -41,7 +42,8 @@ def _translate(tr: Translator) -> None:
     _refuse_promises(tr)
     body = function.regions[0]
     try:
-        arguments = [_argument(tr, number, value) for number, value in enumerate(body.blocks[0].arguments)]
+        named = zip(argument_names(function), body.blocks[0].arguments)
+        arguments = [_argument(tr, number, *each) for number, each in enumerate(named)]
     except Unsupported as error:
         raise Unsupported(f"{tr.site.location}: {error}") from None
     if sum(isinstance(value, View) for value in arguments) > 1:
@@ -64,15 +66,12 @@ def _refuse_promises(tr: Translator) -> None:
             raise Unsupported(f"{tr.site}: the attribute `{promise}` is not modelled")
 
 
-def _argument(tr: Translator, number: int, value: ir.Value) -> Value:
-    sort, static, memref = type_of(value.type)
-    shape = static and tuple(
-        t.symbol(f"arg{number}.{d}", INT, within=(0, IDEAL_LIMIT)) if size == DYNAMIC else t.const(size)
-        for d, size in enumerate(static)
-    )
-    term = t.symbol(f"arg{number}", sort, shape)
-    tr.program.arguments.append(Argument(f"%arg{number}", term))
-    if not memref:
+def _argument(tr: Translator, number: int, name: str, value: ir.Value) -> Value:
+    kind = type_of(value.type)
+    shape = kind.dims(lambda d: t.symbol(f"arg{number}.{d}", INT, within=(0, IDEAL_LIMIT)))
+    term = t.symbol(f"arg{number}", kind.sort, shape)
+    tr.program.arguments.append(Argument(name, term))
+    if not kind.memref:
         return term
     _refuse_overlap(tr, value.type)
     return tr.allocate(term, f"argument {number}", mortal=tr.frees)

@@ -12,7 +12,7 @@ from verif.core.sorts import INDEX, WORLD
 from verif.core.terms import Term, Terms
 from verif.mlir.bindings import ir
 from verif.mlir.translator import Translator, Value
-from verif.mlir.types import DYNAMIC, type_of
+from verif.mlir.types import Type, type_of
 
 #: Ops that, whatever their types and attributes, have no effect and are never undefined.
 PURE = {"builtin.unrealized_conversion_cast", "vector.vscale", "ub.poison", "tensor.rank", "index.sizeof"}
@@ -59,17 +59,13 @@ def placement(tr: Translator, view: View) -> list[Term]:
 
 
 def _results(op: ir.Operation, key: Hashable, args: Terms, reason: str) -> list[Value]:
-    results = []
-    for number, result in enumerate(op.results):
-        sort, static, memref = type_of(result.type)
-        if memref:
+    def result(number: int, kind: Type) -> Term:
+        if kind.memref:
             raise Unsupported(f"{reason}, and the memref that it gives could be any other")
-        shape = static and tuple(
-            maximum(opaque((key, number, d), args, INDEX), t.ZERO) if size == DYNAMIC else t.const(size)
-            for d, size in enumerate(static)
-        )
-        results.append(opaque((key, number), args, sort, shape))
-    return results
+        shape = kind.dims(lambda d: maximum(opaque((key, number, d), args, INDEX), t.ZERO))
+        return opaque((key, number), args, kind.sort, shape)
+
+    return [result(number, type_of(each.type)) for number, each in enumerate(op.results)]
 
 
 class _Structure:

@@ -178,7 +178,7 @@ class Translator(Builder):
         while table is not None and table.name != "builtin.module":
             table = table.parent
         for name in [symbol.value] if isinstance(symbol.value, str) else symbol.value:
-            symbols = ir.SymbolTable(table) if table is not None else ()
+            symbols: Any = ir.SymbolTable(table) if table is not None else ()
             table = symbols[name].operation if name in symbols else None
         return table
 
@@ -199,7 +199,7 @@ _inherent: dict[tuple[str, str], bool] = {}
 
 
 def _is_inherent(op: ir.Operation, attribute: str) -> bool:
-    """Whether an attribute is the op's own. Others are discardable, which by MLIR's rules have no say in its meaning."""
+    """Whether an attribute is the op's own. Others are discardable, and have no say in its meaning."""
     if (op.name, attribute) not in _inherent:
         text = op.get_asm(print_generic_op_form=True, use_local_scope=True, skip_regions=True, large_elements_limit=0)
         properties = text.partition(" <{")[2].rpartition("}>")[0]

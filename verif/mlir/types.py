@@ -26,6 +26,12 @@ class Type(NamedTuple):
     shape: tuple[int, ...] | None = None
     memref: bool = False
 
+    def dims(self, dynamic: Callable[[int], Term]) -> t.Terms | None:
+        """The shape as terms. `dynamic` gives the size of a dimension that the type leaves open."""
+        if self.shape is None:
+            return None
+        return tuple([dynamic(d) if size == DYNAMIC else t.const(size) for d, size in enumerate(self.shape)])
+
 
 @lru_cache(maxsize=4096)
 def type_of(mlir: ir.Type) -> Type:

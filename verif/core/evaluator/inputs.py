@@ -83,7 +83,7 @@ def _shaped(given: Any, array: t.Term, number: int) -> Filled:
     if unknown := spec.keys() - {"shape", "values", "default", "at"}:
         raise ValueError(f"unknown key {min(unknown)!r}")
     static = [size.param if size.op == t.CONST else None for size in array.dims]
-    shape = static if spec.get("shape") is None else spec["shape"]
+    shape: Any = static if spec.get("shape") is None else spec["shape"]
     if not _is_index(shape, [IDEAL_LIMIT] * len(static)) or any(s not in (None, n) for s, n in zip(static, shape)):
         wanted = ", ".join("?" if size is None else str(size) for size in static)
         raise ValueError(f"expected a shape that fits [{wanted}]")

@@ -83,7 +83,7 @@ class Array:
         if self._sources:
             if self.size > MAX_POINTS:
                 raise TooLarge
-            compute, complete = self._sources
+            complete = self._sources[1]
             if self.size:
                 try:
                     found = complete() if complete else self._in_parts(np.arange(self.size))

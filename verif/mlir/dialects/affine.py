@@ -119,7 +119,10 @@ def _if(tr: Translator, op: ir.Operation, operands: list[Value]) -> list[Value]:
 
 
 #: `arith.atomic_rmw_kind`, by number.
-_KINDS = ["addf", "addi", "andi", "assign", "maximumf", "maxnumf", "maxs", "maxu", "minimumf", "minnumf", "mins", "minu", "mulf", "muli", "ori", "xori"]
+_KINDS = (
+    *("addf", "addi", "andi", "assign", "maximumf", "maxnumf", "maxs", "maxu"),
+    *("minimumf", "minnumf", "mins", "minu", "mulf", "muli", "ori", "xori"),
+)
 
 
 def combine(kind: str, a: Term, b: Term, sort: Sort) -> Term:

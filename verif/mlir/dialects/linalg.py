@@ -29,7 +29,7 @@ def structured(tr: Translator, op: ir.Operation, operands: list[Value]) -> Terms
     used = [next(iter(argument.uses), None) is not None for argument in block.arguments]
 
     def step(point: Terms, carried: Terms) -> list[Term]:
-        current = dict(enumerate(operands)) | dict(zip(tensors, carried))
+        current: dict[int, Value] = dict(enumerate(operands)) | dict(zip(tensors, carried))
         places = [m(point, tr.divides) for m in maps]
         for k, (operand, m, place) in enumerate(zip(operands, maps, places)):
             for bare, at, size in zip(m.bare, place, shaped(operand).dims if indexed[k] else ()):

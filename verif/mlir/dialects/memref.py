@@ -72,10 +72,8 @@ def _cast(tr: Translator, op: ir.Operation, operands: list[Value]) -> Value:
     type_of(target)
     if not (_is_plain(source) and _is_plain(target)):
         (old, old_offset), (new, new_offset) = source.get_strides_and_offset(), target.get_strides_and_offset()
-        if (
-            (_is_plain(target)
-            and DYNAMIC in new)
-            or any(b not in (DYNAMIC, a) for a, b in zip((*old, old_offset), (*new, new_offset)))
+        if (_is_plain(target) and DYNAMIC in new) or any(
+            b not in (DYNAMIC, a) for a, b in zip((*old, old_offset), (*new, new_offset))
         ):
             raise Unsupported("a cast that asserts strides is not modelled")
     return operands[0]

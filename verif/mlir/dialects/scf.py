@@ -114,8 +114,8 @@ def any_order(combined: Term, accumulator: Term) -> Term:
 
 #: Combiners that are associative and commutative, at least up to rounding.
 _COMBINERS = {
-    f"arith.{name}"
-    for name in ["addi", "muli", "andi", "ori", "xori", "maxsi", "minsi", "maxui", "minui", "addf", "mulf", "maximumf", "minimumf", "maxnumf", "minnumf"]
+    *(f"arith.{name}i" for name in ("add", "mul", "and", "or", "xor", "maxs", "mins", "maxu", "minu")),
+    *(f"arith.{name}f" for name in ("add", "mul", "maximum", "minimum", "maxnum", "minnum")),
 }
 
 
