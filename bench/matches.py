@@ -1,9 +1,12 @@
 """How the time of the pattern driver grows with the number of matches in one function."""
 
-import json
-import time
+from collections.abc import Iterator
+from functools import partial
 
-from verif.transforms.schedule import Schedule
+import verif
+from bench.measuring import Row, Setup, in_one_worker, spelled, timed
+
+_SECONDS = 300
 
 # Each match has its own constants, so that no two are the same question to the prover.
 _MATCHES = {
@@ -28,27 +31,20 @@ def program(rewrite: str, matches: int) -> str:
     return f"func.func @f({arguments}) -> tensor<?x?xf32> {{{body}\n  return %t{matches} : tensor<?x?xf32>\n}}"
 
 
-def seconds(rewrite: str, matches: int) -> float:
-    """Processor time to parse, rewrite with every proof, and print."""
-    text, start = program(rewrite, matches), time.process_time()
-    schedule = Schedule(text)
+def growth(_: Setup) -> Iterator[Row]:
+    for rewrite in _MATCHES:
+        # Three matches come first, or imports would count against the small case, and flatter the ratio.
+        many, few = (
+            in_one_worker([partial(timed, _apply, rewrite, count) for count in (3, matches)], _SECONDS)[1]
+            for matches in (1000, 100)
+        )
+        measure = f"`{rewrite}` on 1,000 matches in a function to 100"
+        yield Row(measure, many.seconds / few.seconds, spelled(many, few), 12, decided=many.decided and few.decided)
+
+
+def _apply(rewrite: str, matches: int) -> str:
+    """Parses, rewrites with every proof, and prints."""
+    schedule = verif.Schedule(program(rewrite, matches))
     schedule.rewrite(rewrite)
     str(schedule)
-    elapsed = time.process_time() - start
-    if len(schedule.verdicts) != matches:
-        raise RuntimeError(f"{rewrite} applied {len(schedule.verdicts)} times to {matches} matches")
-    return elapsed
-
-
-def measure(few: int = 100, many: int = 1000) -> dict[str, dict[str, float]]:
-    """For each of three rewrites, the seconds for `few` and for `many` matches, and their ratio."""
-    results = {}
-    for rewrite in _MATCHES:
-        seconds(rewrite, 3)  # Imports would otherwise count against the small case, and flatter the ratio.
-        short, long = seconds(rewrite, few), seconds(rewrite, many)
-        results[rewrite] = {"few": round(short, 3), "many": round(long, 3), "ratio": round(long / short, 2)}
-    return results
-
-
-if __name__ == "__main__":
-    print(json.dumps(measure(), indent=2))
+    return "proved" if len(schedule.verdicts) == matches else "unknown"
