@@ -13,7 +13,7 @@ from math import prod
 from verif.mlir.bindings import ir
 from verif.transforms import build, index, ops
 from verif.transforms.gate import Refused
-from verif.transforms.patterns import views
+from verif.transforms.patterns import indices, views
 from verif.transforms.patterns.driver import Candidate, Pattern, has_one_use, pattern
 
 #: Is given a `tensor.pad` of a constant, and says whether to fold it.
@@ -53,7 +53,8 @@ def _padded(
 ) -> list[ir.Value]:
     import numpy as np
 
-    shape = [before + size + after for before, size, after in zip(low, data.type.shape, high)]
+    places = [indices.concat_offsets(pieces) for pieces in zip(low, data.type.shape, high)]
+    shape = [size for *_, size in places]
     kind = _type(op, shape)
     if 0 in data.type.shape or (data.is_splat and data.get_splat_value() == element):
         return _replacement(op, ir.DenseElementsAttr.get_splat(kind, element))
@@ -73,7 +74,7 @@ def _padded(
     except (BufferError, TypeError, ValueError):
         raise Refused.because(f"the elements of a constant of {kind.element_type} cannot be read") from None
     padded = np.broadcast_to(fill[0], shape).copy()
-    padded[tuple(slice(start, start + size) for start, size in zip(low, array.shape))] = array
+    padded[tuple(slice(start, stop) for _, start, stop, _ in places)] = array
     return _replacement(op, ir.DenseElementsAttr.get(padded, type=kind))
 
 

@@ -15,7 +15,7 @@ from functools import partial
 
 from verif.mlir.bindings import ir
 from verif.transforms import ops
-from verif.transforms.patterns import radix
+from verif.transforms.patterns import indices, radix
 from verif.transforms.patterns.driver import Candidate, pattern
 from verif.transforms.patterns.radix import DELINEARIZE, LINEARIZE, Radix
 
@@ -40,9 +40,8 @@ def cancel_delinearize(op: ir.Operation) -> Iterator[Candidate]:
 
 def _apart(join: Radix, split: Radix, joined: int, parted: int) -> list[ir.Value]:
     """The digits, with each op cut in two before these elements of its basis."""
-    head = radix.linearize(join.numbers[: joined + 1], join.basis[:joined], join.bound, join.disjoint)
-    bound = join.basis[joined] if join.disjoint else None
-    tail = radix.linearize(join.numbers[joined + 1 :], join.basis[joined + 1 :], bound, join.disjoint)
-    high = radix.delinearize(head, split.basis[:parted], split.bound)
-    low = radix.delinearize(tail, split.basis[parted + 1 :], split.basis[parted])
-    return radix.values([*high, *low])
+    outer, bound, inner = indices.cut_basis(join.basis, joined)
+    head = radix.linearize(join.numbers[: joined + 1], outer, join.bound, join.disjoint)
+    tail = radix.linearize(join.numbers[joined + 1 :], inner, bound if join.disjoint else None, join.disjoint)
+    outer, bound, inner = indices.cut_basis(split.basis, parted)
+    return radix.values([*radix.delinearize(head, outer, split.bound), *radix.delinearize(tail, inner, bound)])

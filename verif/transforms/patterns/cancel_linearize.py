@@ -55,7 +55,7 @@ def _merged_basis(read: Radix, first: int, count: int) -> tuple[list[Index], "In
     if read.bound is not None:
         bound, *basis = indices.merge_basis(read.written, first, first + count)
         return basis, bound
-    return indices.merge_basis([1, *read.basis], first, first + count)[1:], None
+    return indices.merge_digits(read.basis, first, count), None
 
 
 @pattern("affine.apply")

@@ -63,6 +63,22 @@ def merge_basis(basis: Sequence[Number], start: int, stop: int) -> list[Number]:
     return [*basis[:start], product(basis[start:stop]), *basis[stop:]]
 
 
+def merge_digits(basis: Sequence[Number], first: int, count: int) -> list[Number]:
+    """The basis in which `count` digits from `first` on are one. The first digit of all has no element."""
+    return merge_basis([1, *basis], first, first + count)[1:]
+
+
+def cut_basis(basis: Sequence[Number], at: int) -> tuple[Sequence[Number], Number, Sequence[Number]]:
+    """The basis of the digits up to number `at`; the outer bound of the other digits; and their basis."""
+    return basis[:at], basis[at], basis[at + 1 :]
+
+
+def drop_digits(basis: Sequence[Number], zeros: Sequence[int]) -> tuple[list[int], list[Number]]:
+    """Which digits are left without those in `zeros`, and their basis."""
+    kept = [digit for digit in range(len(basis) + 1) if digit not in zeros]
+    return kept, [basis[digit - 1] for digit in kept[1:]]
+
+
 def stitched_index(
     taken: Range, counter: Number, shape: Sequence[Number], split: Callable[..., Sequence[Number]] = digits
 ) -> Sequence[Number]:

@@ -15,7 +15,7 @@ from collections.abc import Iterator
 from verif.mlir.bindings import ir
 from verif.transforms import index, ops
 from verif.transforms.index import Index
-from verif.transforms.patterns import radix
+from verif.transforms.patterns import indices, radix
 from verif.transforms.patterns.driver import Candidate, pattern
 from verif.transforms.patterns.radix import DELINEARIZE, LINEARIZE, Radix
 
@@ -53,8 +53,7 @@ def drop_leading_zero(op: ir.Operation) -> Iterator[Candidate]:
 
 def _without(op: ir.Operation, read: Radix, zeros: list[int]) -> Candidate:
     """The same op without the digits `zeros`, and with its constants folded."""
-    kept = [digit for digit in range(len(read.basis) + 1) if digit not in zeros]
-    basis = [read.basis[digit - 1] for digit in kept[1:]]
+    kept, basis = indices.drop_digits(read.basis, zeros)
     bound = read.bound
     if kept[0]:
         # Other tools trust an outer bound, so an inner element becomes one only where it was a promise already.

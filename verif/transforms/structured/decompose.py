@@ -15,6 +15,7 @@ from verif.transforms.gate import Gate
 from verif.transforms.index import Index
 from verif.transforms.patterns.driver import Candidate, pattern
 from verif.transforms.refused import Refused
+from verif.transforms.structured import formulas
 from verif.transforms.structured.box import Span, slice_of
 from verif.transforms.structured.linalg_space import LinalgSpace, dims_in, is_structured, linear
 from verif.transforms.structured.tensor_spaces import PadSpace
@@ -84,7 +85,7 @@ def _rows(space: LinalgSpace, made: list[ir.Operation]) -> list[ir.Value]:
     gone = [[axis for axis, expr in enumerate(exprs) if dims_in(expr) & {row, tap}] for exprs in space.maps]
 
     def one_row(at: Index, outputs: Sequence[ir.Value]) -> list[ir.Value]:
-        corner = [at if dim == row else 0 for dim in range(len(space.extents))]
+        corner = formulas.row_corner(len(space.extents), row, at)
         operands, place = [], None
         for position, (operand, exprs) in enumerate(zip(space.operands, space.maps)):
             spans = [Span(index.evaluate(e, corner), 1) if a in gone[position] else None for a, e in enumerate(exprs)]
@@ -101,7 +102,7 @@ def _rows(space: LinalgSpace, made: list[ir.Operation]) -> list[ir.Value]:
         return list(build.for_loop(0, space.extents[row], 1, space.destinations(), one_row).results)
 
     # Where another dimension is empty, nothing says that the input has the rows.
-    last = [space.extents[row] - 1 if dim == row else 0 for dim in range(len(space.extents))]
+    last = formulas.row_corner(len(space.extents), row, space.extents[row] - 1)
     spare = index.dim(space.operands[0], gone[0][0]) - 1 - index.evaluate(space.maps[0][gone[0][0]], last)
     if index.is_never_negative(spare) or all(Span(0, space.extents[dim]).never_empty for dim in others):
         return all_rows()

@@ -79,6 +79,21 @@ def peel_point(lower: Number, upper: Number, step: Number, order: Order = INTS) 
     return lower + span - span % step
 
 
+def peel_bounds(
+    lower: Number, upper: Number, step: Number, iteration: str, order: Order = INTS
+) -> tuple[Number, Number]:
+    """Where the first loop ends and where the second starts, to peel the `partial`, `first` or `last` iteration."""
+    if iteration == "first":
+        return order.min(lower + step, upper), lower + step
+    point = peel_point(lower, upper - int(iteration == "last"), step, order)
+    return point, point
+
+
+def row_corner(rank: int, row: int, at: Number) -> list[Number]:
+    """The first iteration of those that have dimension `row` at `at`."""
+    return [at if dim == row else 0 for dim in range(rank)]
+
+
 def window(
     coefficients: Sequence[int], constant: int, offsets: Sequence[Number], sizes: Sequence[Number]
 ) -> tuple[Number, Number, Number]:
@@ -97,6 +112,20 @@ def clipped(start: Number, length: Number, dim: Number, order: Order = INTS) -> 
     """A slice that is in bounds of `dim` for any numbers, and is `(start, length)` wherever that is in bounds."""
     start = clamp(start, 0, dim, order)
     return start, clamp(length, 0, dim - start, order)
+
+
+def pack_window(offset: Number, size: Number, tile: Number) -> tuple[Number, Number]:
+    """The part of a source dimension that some of its tiles hold. With padding it can reach past the end."""
+    return offset * tile, size * tile
+
+
+def padded_size(low: Number, source: Number, high: Number) -> Number:
+    return low + source + high
+
+
+def widened_offset(low: Number, widest: Number) -> Number:
+    """Where a pad by `low` starts inside a pad of the same source by `widest`."""
+    return widest - low
 
 
 def pad_window(

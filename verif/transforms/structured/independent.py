@@ -13,6 +13,7 @@ from verif.transforms import build, index, loops, ops
 from verif.transforms.gate import Gate
 from verif.transforms.index import Atom, Expr, Index
 from verif.transforms.refused import Refused
+from verif.transforms.structured import formulas
 from verif.transforms.structured.box import INDICES
 from verif.transforms.structured.tensor_spaces import PadSpace
 
@@ -51,9 +52,9 @@ def make_independent(gate: Gate, op: ir.Operation, around: Sequence[ir.Operation
             large, part = build.empty(bounds, op.result.type), build.Slice.dense([0] * rank, sizes)
         else:
             low, high = bounds[:rank], bounds[rank:]
-            totals = [sum(row) for row in zip(low, index.shape(pad.source), high)]
+            totals = list(map(formulas.padded_size, low, index.shape(pad.source), high))
             large = pad.padded(pad.source, low, high, totals, [0] * rank).result
-            part = build.Slice.dense([most - own for most, own in zip(low, pad.low)], pad.extents)
+            part = build.Slice.dense(list(map(formulas.widened_offset, pad.low, low)), pad.extents)
         made.append(ops.producer(build.extract_slice(large, part)))
         return [build.cast(made[0].result, op.result.type)]
 

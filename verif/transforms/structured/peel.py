@@ -36,11 +36,9 @@ def peel_loop(gate: Gate, loop: ir.Operation, iteration: Iteration) -> tuple[ir.
     pair: list[ir.Operation] = []
 
     def make() -> list[ir.Value]:
-        if iteration == "first":
-            point = lower + step
-            end = index.minimum(point, upper)
-        else:
-            end = point = index.pinned(formulas.peel_point(lower, upper - (iteration == "last"), step, INDICES))
+        end, point = formulas.peel_bounds(lower, upper, step, iteration, INDICES)
+        if end == point:
+            end = point = index.pinned(point)
         head = _copy(loop, {1: index.value(end)})
         tail = _copy(loop, {0: index.value(point), **dict(enumerate(head.results, 3))})
         pair.extend((tail, head) if iteration == "first" else (head, tail))

@@ -15,7 +15,7 @@ class PadSpace(Space):
         (self.source,), low, high = ops.segments(op)
         self.low = index.mixed(ops.integers(op, "static_low"), low)
         self.high = index.mixed(ops.integers(op, "static_high"), high)
-        summed = map(sum, zip(self.low, index.shape(self.source), self.high))
+        summed = map(formulas.padded_size, self.low, index.shape(self.source), self.high)
         self.extents = [size if isinstance(size, int) else total for size, total in zip(index.shape(op.result), summed)]
 
     def axes(self, position: int) -> list[int | None]:
@@ -56,7 +56,7 @@ class PadSpace(Space):
         """Another pad with this one's body, which sees each position moved by `offsets`."""
         (static_low, low_values), (static_high, high_values) = index.split(low), index.split(high)
         named = ops.attributes(self.op) | {"static_low": build.i64s(static_low), "static_high": build.i64s(static_high)}
-        totals = map(sum, zip(low, index.shape(source), high))
+        totals = map(formulas.padded_size, low, index.shape(source), high)
         kind = build.tensor_type([t if isinstance(t, int) else size for t, size in zip(totals, sizes)], source.type)
         made = build.op("tensor.pad", [source, low_values, high_values], [kind], regions=1, **named)
         entry = self.copy_body(made)
@@ -137,7 +137,7 @@ class PackSpace(_OneInput):
         padded = bool(ops.segments(self.op)[2])
         for dim, span in box.items():
             axis = self.order[dim]
-            start, length = span.offset * self.tiles.get(axis, 1), span.size * self.tiles.get(axis, 1)
+            start, length = formulas.pack_window(span.offset, span.size, self.tiles.get(axis, 1))
             if padded and axis in self.tiles:
                 start, length = formulas.clipped(start, length, index.dim(self.op.operands[0], axis), INDICES)
             spans[axis] = Span(start, length)
