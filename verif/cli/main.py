@@ -10,6 +10,7 @@ COMMANDS = {
     "apply": "apply a Transform script or named rewrites, each step proved first",
     "opt": "stand in for mlir-opt, and check each pass",
     "run": "evaluate a function, or replay a counterexample",
+    "hunt": "look for miscompiles in an mlir-opt, with generated programs",
     "report": "sum up the verdicts that `verif opt --log` collected",
 }
 
