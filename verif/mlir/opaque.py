@@ -1,52 +1,105 @@
-"""Ops that have no model. One is equal only to the same op on equal operands, and is an outside effect unless pure."""
+"""Ops that have no model. One is equal only to the same op on equal operands, and is an outside effect unless pure.
 
-from collections.abc import Hashable
+A memref that such an op gives is an opaque scalar, a *pointer*. Every op that uses one is an outside effect too, and so
+is taken to read and write all the memory that the pointer could lead to.
+"""
 
+import re
+from collections.abc import Hashable, Iterable
+from functools import partial
+
+from verif.core import sorts
 from verif.core import terms as t
-from verif.core.arrays import read
+from verif.core.arrays import read, tabulate
 from verif.core.errors import Unsupported
 from verif.core.integers import maximum
 from verif.core.memory import View
+from verif.core.poison import payload, taint
 from verif.core.scalars import opaque
-from verif.core.sorts import INDEX, WORLD
+from verif.core.sorts import BOOL, INDEX
 from verif.core.terms import Term, Terms
 from verif.mlir.bindings import ir
-from verif.mlir.translator import Translator, Value
-from verif.mlir.types import Type, type_of
+from verif.mlir.buffers import arms
+from verif.mlir.constants import printed
+from verif.mlir.text import STRING
+from verif.mlir.translator import Translator, Value, is_inherent, properties
+from verif.mlir.types import type_of
 
 #: Ops that, whatever their types and attributes, have no effect and are never undefined.
-PURE = {"builtin.unrealized_conversion_cast", "vector.vscale", "ub.poison", "tensor.rank", "index.sizeof"}
+PURE = {"builtin.unrealized_conversion_cast", "ub.poison", "tensor.rank", "index.sizeof"}
 _PURE_DIALECTS = {"arith", "math", "complex"}
 _DIVISIONS = ("divsi", "divui", "remsi", "remui")
+#: Ops that only decide how often, and on what, their regions run. They run them one at a time.
+_SEQUENTIAL = {"scf.while", "scf.for", "scf.if", "scf.index_switch", "affine.for", "affine.if"}
+_SYMBOL = re.compile(rf"{STRING}|(@(?:[\w$.-]+|{STRING})(?:::@(?:[\w$.-]+|{STRING}))*)")
 
 
 def unmodelled(tr: Translator, op: ir.Operation, operands: list[Value]) -> list[Value]:
-    reason = f"{tr.site}: {tr.refusal}"
-    tr.program.opaque.append(reason)
+    if tr.mask is not None:
+        raise Unsupported(f"masking {op.name} is not modelled")
+    tr.program.opaque.append(f"{tr.site}: {tr.refusal}")
+    registered = op.context.is_registered_operation(op.name)
     structure = _Structure(tr)
     key = (op.name, structure.of(op))
     given = [tr.values[value] for value in structure.outside]
+    views = [value for value in given if isinstance(value, View)]
     pure = op.name in PURE or (op.name.partition(".")[0] in _PURE_DIALECTS and not op.name.endswith(_DIVISIONS))
-    if pure and all(isinstance(value, Term) for value in given):
-        return _results(op, key, tuple(given), reason)
-    return effect(tr, op, key, given, reason)
+    if pure and not views:
+        return _unknown(op.results.types, key, tuple(given), risky=True)
+    # An op that we know nothing of might run its regions at the same time, which memory would show.
+    if len(op.regions) and structure.plain and (op.name in _SEQUENTIAL or not (registered or views)):
+        world = _with_regions(tr, op, operands, views, structure.header(op))
+    else:
+        world = effect(tr, key, given)
+    return _unknown(op.results.types, "result", (world,), risky=registered)
 
 
-def effect(tr: Translator, op: ir.Operation, key: tuple[str, Hashable], given: list[Value], reason: str) -> list[Value]:
+def call(tr: Translator, op: ir.Operation, key: tuple[str, Hashable], given: list[Value]) -> list[Value]:
+    """Outside code. Like the function's own arguments, what it gives is not poison."""
+    if any(type_of(mlir).memref for mlir in op.results.types):
+        tr.program.opaque.append(f"{tr.site}: the memref that it gives could be any other")
+    return _unknown(op.results.types, "result", (effect(tr, key, given),), risky=False)
+
+
+def effect(tr: Translator, key: tuple[str, Hashable], given: list[Value]) -> Term:
     """An outside effect. It may read and write the memrefs that it is given, and any that outside code can reach."""
-    tr.escaping.update(tr.allocations[v.buffer] for v in given if isinstance(v, View) and v.buffer in tr.allocations)
-    exposed = [b for b in tr.memory if b is not tr.world and (b.label or tr.allocations.get(b) in tr.escaping)]
+    views = [value for value in given if isinstance(value, View)]
+    _let_escape(tr, views)
+    tr.widen()
+    named = {arm.buffer for view in views for _, arm in arms(view)}
+    exposed = tr.in_order(b for b in tr.memory if b is not tr.world and (b.label or tr.escapes(b) or b in named))
     shown = [value if isinstance(value, Term) and value.shape is None else tr.snapshot(value) for value in given]
     hidden = [tr.memory[buffer] for buffer in exposed]
-    for view in given:
-        if isinstance(view, View):
-            hidden += [t.const(exposed.index(view.buffer)), *placement(tr, view)]
-    world = opaque((key[0], len(shown), key), (read(tr.memory[tr.world], ()), *shown, *hidden), WORLD)
-    tr.write(View(tr.world, (), WORLD), (), world)
+    for condition, view in (arm for each in views for arm in arms(each)):
+        hidden += [condition, t.const(exposed.index(view.buffer)), *placement(tr, view)]
+    world = tr.record((key[0], len(shown), (key, *[buffer.label for buffer in exposed])), (*shown, *hidden))
     for number, buffer in enumerate(exposed):
-        old = tr.memory[buffer]
-        tr.memory[buffer] = opaque(("memory", number), (world, old), old.sort, old.dims)
-    return _results(op, key, (world,), reason)
+        if tr.frozen.get(buffer, ("",))[0] != "defined":
+            old = tr.memory[buffer]
+            tr.memory[buffer] = opaque(("memory", number), (world, old), old.sort, old.dims)
+    return world
+
+
+def _let_escape(tr: Translator, views: list[View]) -> None:
+    buffers = [arm.buffer for view in views for _, arm in arms(view)]
+    tr.hindsight.escaping.update(tr.owners[buffer] for buffer in buffers if not buffer.label)
+
+
+def _with_regions(tr: Translator, op: ir.Operation, operands: list[Value], used: list[View], header: Hashable) -> Term:
+    """Run each region once, perhaps, on unknown arguments and memory, with its terminator as an outside effect.
+
+    Two regions that agree on this arbitrary run agree on every run, so the ops that hold them do the same.
+    """
+    _let_escape(tr, used)
+    site, point = tr.site, tr.point
+    start = effect(tr, (op.name, header), operands)
+    tr.point = ()
+    for number, region in enumerate(op.regions):
+        for block in region.blocks:
+            arguments = _unknown(block.arguments.types, number, (start,), risky=True)
+            tr.when(opaque((number, "runs"), (start,), BOOL), partial(tr.whole_block, block, arguments))
+    tr.site, tr.point = site, point
+    return effect(tr, (op.name, "end"), [])
 
 
 def placement(tr: Translator, view: View) -> list[Term]:
@@ -58,14 +111,23 @@ def placement(tr: Translator, view: View) -> list[Term]:
     return [coordinate(d) for d in range(len(tr.memory[view.buffer].dims))]
 
 
-def _results(op: ir.Operation, key: Hashable, args: Terms, reason: str) -> list[Value]:
-    def result(number: int, kind: Type) -> Term:
-        if kind.memref:
-            raise Unsupported(f"{reason}, and the memref that it gives could be any other")
-        shape = kind.dims(lambda d: maximum(opaque((key, number, d), args, INDEX), t.ZERO))
-        return opaque((key, number), args, kind.sort, shape)
+def _unknown(types: Iterable[ir.Type], key: Hashable, args: Terms, *, risky: bool) -> list[Value]:
+    """Values that depend on `key` and `args` in some way. If `risky`, so does whether they are poison."""
 
-    return [result(number, type_of(each.type)) for number, each in enumerate(op.results)]
+    def value(number: int, mlir: ir.Type) -> Term:
+        kind = type_of(mlir)
+        if kind.memref:
+            return opaque((key, number), args, sorts.opaque(str(mlir)))
+        shape = kind.dims(lambda d: maximum(payload(opaque((key, number, d), args, INDEX)), t.ZERO))
+        plain = opaque((key, number), args, kind.sort, shape)
+        if not risky:
+            return plain
+        bad = opaque((key, number, "poison"), args, BOOL, shape)
+        if shape is None:
+            return taint(payload(bad), plain)
+        return tabulate(shape, kind.sort, lambda at: taint(payload(read(bad, at)), read(plain, at)), args)
+
+    return [value(number, mlir) for number, mlir in enumerate(types)]
 
 
 class _Structure:
@@ -75,7 +137,10 @@ class _Structure:
         self.tr = tr
         #: The values that it uses and does not define.
         self.outside: list[ir.Value] = []
+        #: Whether each region is one block that defines its values before it uses them.
+        self.plain = True
         self._numbers: dict[object, int] = {}
+        self._pending: set[ir.Value] = set()
 
     def of(self, op: ir.Operation) -> Hashable:
         self._define(op)
@@ -86,43 +151,41 @@ class _Structure:
         for block in (block for region in op.regions for block in region.blocks):
             self._numbers[block] = len(self._numbers)
             inner = [view.operation for view in block.operations]
-            for value in (*block.arguments, *(result for each in inner for result in each.results)):
+            results = [result for each in inner for result in each.results]
+            self._pending.update(results)
+            for value in (*block.arguments, *results):
                 self._numbers[value] = len(self._numbers)
             for each in inner:
                 self._define(each)
 
     def _use(self, value: ir.Value) -> Hashable:
+        self.plain &= value not in self._pending
         if value in self._numbers:
             return self._numbers[value]
         self.outside.append(value)
         return value.type
 
     def _key(self, op: ir.Operation) -> Hashable:
-        blocks = tuple(
-            (
-                k,
-                tuple(arg.type for arg in block.arguments),
-                tuple(self._key(each.operation) for each in block.operations),
-            )
-            for k, region in enumerate(op.regions)
-            for block in region.blocks
-        )
+        operands = tuple(self._use(operand) for operand in op.operands)
+        inner = tuple(self._key(each.operation) for region in op.regions for block in region for each in block)
+        sizes = tuple(len(block.operations) for region in op.regions for block in region)
+        self.plain &= all(len(region.blocks) < 2 for region in op.regions)
+        self._pending.difference_update(op.results)
+        return self.header(op), operands, tuple(self._numbers.get(block) for block in op.successors), sizes, inner
+
+    def header(self, op: ir.Operation) -> Hashable:
+        """All but the operands and what the regions do. The text shows properties, which the bindings do not."""
+        text = printed(op).partition(f'"{op.name}"')[2]
+        if op.context.is_registered_operation(op.name):
+            discardable = [name for name in op.attributes if not is_inherent(op, name)]
+            # A dialect may give a meaning to its attribute on any op.
+            text = text if any("." in name for name in discardable) else properties(text)
+        symbols = [ir.Attribute.parse(name, op.context) for name in _SYMBOL.findall(text) if name]
+        named = [self.tr.lookup(op, symbol) for symbol in symbols]
         return (
             op.name,
-            tuple((name, self._attribute(op, value)) for name, value in op.attributes.items()),
-            tuple(self._use(operand) for operand in op.operands),
-            tuple(result.type for result in op.results),
-            tuple(self._numbers.get(block) for block in op.successors),
-            blocks,
+            text,
+            tuple(op.results.types),
+            tuple(tuple(tuple(block.arguments.types) for block in region) for region in op.regions),
+            tuple(self.of(each) for each in named if each is not None and each not in self._numbers),
         )
-
-    def _attribute(self, op: ir.Operation, attribute: ir.Attribute) -> Hashable:
-        if isinstance(attribute, ir.ArrayAttr):
-            return tuple(self._attribute(op, item) for item in attribute)
-        if isinstance(attribute, ir.DictAttr):
-            return tuple(
-                (item.name, self._attribute(op, item.attr))
-                for item in map(attribute.__getitem__, range(len(attribute)))
-            )
-        named = isinstance(attribute, ir.FlatSymbolRefAttr | ir.SymbolRefAttr) and self.tr.lookup(op, attribute)
-        return (attribute, self.of(named)) if named and named not in self._numbers else attribute

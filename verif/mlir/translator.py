@@ -13,13 +13,20 @@ from verif.core.logic import equal, less
 from verif.core.memory import Buffer, View
 from verif.core.nests import Body
 from verif.core.program import Site
+from verif.core.sorts import Sort
 from verif.core.terms import Term, Terms
 from verif.mlir.bindings import get_indexing_maps, ir, where
+from verif.mlir.boxes import box, unbox
+from verif.mlir.buffers import Buffers, Hindsight, either
+from verif.mlir.constants import printed
+from verif.mlir.flow import follow
 from verif.mlir.types import DYNAMIC, type_of
 
 #: A Term (scalar, tensor or vector) or a View (memref). MLIR's verifier has already checked which.
 Value = Any
 Handler = Callable[["Translator", ir.Operation, list[Value]], Value | Sequence[Value] | None]
+#: `nest` or `parallel`.
+Loop = Callable[[Builder, Sequence[Term], Sequence[Term], Body], Terms]
 H = TypeVar("H", bound=Handler)
 
 
@@ -44,24 +51,22 @@ def meaning(*names: str, attributes: str = "") -> Callable[[H], H]:
     return register
 
 
-class Translator(Builder):
-    def __init__(self, function: ir.Operation, fallback: Handler, escaping: set[Any]) -> None:
-        super().__init__()
+class Translator(Buffers):
+    def __init__(self, function: ir.Operation, fallback: Handler, hindsight: Hindsight) -> None:
+        super().__init__(hindsight)
         self.function = function
         self.values: dict[ir.Value, Value] = {}
-        #: The meaning of an op that has none.
+        #: The meaning of an op that has none, and why the current op has none.
         self._fallback = fallback
-        #: The allocating ops whose buffers outside code gets to see, and the op behind each buffer.
-        self.escaping = escaping
-        self.allocations: dict[Buffer, Any] = {}
+        self.refusal = ""
         #: The counters of the enclosing linalg op, the mask of the enclosing `vector.mask`, the calls being inlined.
         self.point: Terms = ()
         self.mask: Term | None = None
         self.calls: list[ir.Operation] = [function]
-        #: Whether the function frees memory anywhere, so that buffers need to track it.
-        self.frees = False
-        self.globals: dict[str, View] = {}
-        self.refusal = ""
+        #: How many frames were open when the current op began.
+        self._depth = 0
+        self._memrefs: dict[ir.Operation, set[ir.Value]] = {}
+        self._symbols: dict[ir.Operation, ir.SymbolTable] = {}
 
     def block(self, block: ir.Block, arguments: Iterable[Value] = ()) -> list[Value]:
         """Translate a block, and give the operands of its terminator."""
@@ -69,17 +74,27 @@ class Translator(Builder):
 
     def block_until_end(self, block: ir.Block, arguments: Iterable[Value] = ()) -> ir.Operation:
         """Translate a block, and give its terminator."""
-        self.values.update(zip(block.arguments, arguments))
-        site = self.site
         *body, last = block.operations
-        for view in body:
-            self.operation(view.operation)
-        self.site = site
+        self._run(block, body, arguments)
         return last.operation
+
+    def whole_block(self, block: ir.Block, arguments: Iterable[Value]) -> None:
+        """Translate a block, with its terminator as one more op."""
+        self._run(block, block.operations, arguments)
+
+    def _run(self, block: ir.Block, ops: Iterable[ir.OpView], arguments: Iterable[Value]) -> None:
+        for argument, value in zip(block.arguments, arguments):
+            self.values[argument] = self._opened(value, argument)
+        site, depth, older = self.site, self._depth, len(self.memory)
+        for view in ops:
+            self.operation(view.operation)
+        self.site, self._depth = site, depth
+        if any(frame.counter for frame in self.scope[depth:]):
+            self.abandon(older)
 
     def region(self, region: ir.Region, arguments: Iterable[Value] = ()) -> list[Value]:
         if len(region.blocks) > 1:
-            raise Unsupported("regions of several blocks are not modelled")
+            return follow(self, region, list(arguments))
         return self.block(region.blocks[0], arguments) if len(region.blocks) else []
 
     def visit(self, op: ir.Operation) -> Site:
@@ -89,7 +104,31 @@ class Translator(Builder):
         return self.site
 
     def operation(self, op: ir.Operation) -> None:
-        site = self.visit(op)
+        """An op sees only the buffers that it names, so that its cost does not grow with the others."""
+        outer = self.memory
+        if len(outer) == 1 or op.name == "func.call" or op in self.hindsight.wide:
+            return self._operation(op)
+        views = [self.values.get(value) for value in self._memrefs_in(op)]
+        named = {self.world, *[b for view in views if isinstance(view, View) for b in self.reached(view) if b in outer]}
+        self.memory = {buffer: outer[buffer] for buffer in self.in_order(named)}
+        self.narrowed.append(op)
+        try:
+            self._operation(op)
+        finally:
+            self.narrowed.pop()
+        outer.update(self.memory)
+        self.memory = outer
+
+    def _memrefs_in(self, op: ir.Operation) -> set[ir.Value]:
+        """The memrefs that an op uses, in its regions too."""
+        found = self._memrefs.get(op)
+        if found is None:
+            inner = [self._memrefs_in(each.operation) for region in op.regions for block in region for each in block]
+            found = self._memrefs[op] = {x for x in op.operands if type_of(x.type).memref}.union(*inner)
+        return found
+
+    def _operation(self, op: ir.Operation) -> None:
+        site, self._depth = self.visit(op), len(self.scope)
         operands = [self.values[operand] for operand in op.operands]
         known = MEANINGS.get(site.op) or (MEANINGS[STRUCTURED] if get_indexing_maps(op) is not None else None)
         state = self.scope, dict(self.memory), self.marks(), self.parallel, self.point, self.mask, self.calls
@@ -97,32 +136,53 @@ class Translator(Builder):
             if known is None:
                 raise Unsupported("it is not modelled")
             for attribute in op.attributes:
-                if attribute not in known.attributes and _is_inherent(op, attribute):
+                if attribute not in known.attributes and is_inherent(op, attribute):
                     raise Unsupported(f"its attribute `{attribute}` is not modelled")
+            if site.op != "func.call" and any(map(_is_pointer, operands)):
+                raise Unsupported("the memory behind its memref is not known")
             made = known.handler(self, op, operands)
         except Unsupported as error:
             self.scope, self.memory, marks, self.parallel, self.point, self.mask, self.calls = state
             self.rewind(marks)
-            self.site, self.refusal = site, str(error)
+            self.site, self.refusal, self._depth = site, str(error), len(self.scope)
             made = self._fallback(self, op, operands)
+        self.site = site
         for result, value in zip(op.results, [made] if isinstance(made, Term | View) else made or ()):
-            if not isinstance(value, Term) or value.shape is not None:
-                self.site = site
-                value = self.conform(value, result.type)
+            if isinstance(value, Term) and value.shape is None:
+                value = self._opened(value, result)
+            else:
+                value = self._conform(value, result.type)
                 if isinstance(value, Term):
                     self.program.origins.setdefault(value, site)
             self.values[result] = value
 
-    def conform(self, value: Value, mlir: ir.Type) -> Value:
+    def _conform(self, value: Value, mlir: ir.Type) -> Value:
         """A shaped value with the static sizes of a type, which it is undefined for it not to have."""
-        wanted = type_of(mlir).shape
-        if wanted is None:
-            raise Unsupported(f"{self.site}: the type {mlir} is not modelled")
-        shape = tuple([size if static == DYNAMIC else t.const(static) for size, static in zip(value.dims, wanted)])
-        if shape == value.dims:
+        kind = type_of(mlir)
+        shape = kind.dims(lambda d: value.dims[d])
+        if shape is None and not kind.memref:
+            raise Unsupported(f"the type {mlir} is not modelled")
+        if shape is None or shape == value.dims:
             return value
         self.same_shape(value.dims, shape)
         return self.view(value, shape, lambda index: index)
+
+    def _opened(self, value: Value, ssa: ir.Value) -> Value:
+        """A vector that was an element becomes an array again."""
+        if value is None or value.sort.kind != "opaque" or isinstance(value, View) or value.shape is not None:
+            return value
+        sort, static, memref = type_of(ssa.type)
+        return value if static is None or memref else unbox(value, sort, tuple(map(t.const, static)))
+
+    def element(self, value: Value, sort: Sort) -> Term:
+        """`value` as an element of an array of `sort`."""
+        if isinstance(value, View) or (value.shape is not None and not sort.name.startswith("vector<")):
+            raise Unsupported(f"elements of type {sort} are not modelled")
+        return value if value.shape is None else box(value, sort)
+
+    def enabled(self, lane: Terms) -> Term:
+        """Whether the enclosing `vector.mask`, if there is one, lets a lane through."""
+        return self.defined(read(self.mask, lane), "the mask") if self.mask else t.TRUE
 
     def same_shape(self, found: Sequence[Term], wanted: Sequence[Term]) -> None:
         for size, other in zip(found, wanted):
@@ -146,9 +206,27 @@ class Translator(Builder):
         self.require(less(0, divisor), "the divisor is {}", divisor)
         return self.ideal(dividend), self.ideal(divisor)
 
+    def fork(
+        self, condition: Term, then: Callable[[], list[Value]], otherwise: Callable[[], list[Value]]
+    ) -> list[Value]:
+        """A branch on MLIR values. A buffer that one arm makes and gives lives on."""
+        given: list[list[Value]] = []
+        born: dict[Buffer, Term] = {}
+
+        def terms_of(arm: Callable[[], list[Value]]) -> list[Term]:
+            given.append(arm())
+            if list(map(_is_view, given[0])) != list(map(_is_view, given[-1])):
+                raise Unsupported("a choice of a memref whose memory is not known is not modelled")
+            born.update({b: self.memory[b] for view in filter(_is_view, given[-1]) for b in self.reached(view)})
+            return [value for value in given[-1] if not _is_view(value)]
+
+        merged = iter(self.branch(condition, lambda: terms_of(then), lambda: terms_of(otherwise)))
+        self.memory.update({buffer: array for buffer, array in born.items() if buffer not in self.memory})
+        return [either(condition, a, b) if _is_view(a) else next(merged) for a, b in zip(given[0], given[-1])]
+
     def carry(
         self,
-        loop: Callable[[Builder, Sequence[Term], Sequence[Term], Body], Terms],
+        loop: Loop,
         counts: Sequence[Term],
         inits: Sequence[Value],
         types: Iterable[ir.Type],
@@ -159,7 +237,7 @@ class Translator(Builder):
 
         def boxed(values: Sequence[Value]) -> list[Term]:
             if any(kind.memref and value is not init for kind, value, init in zip(kinds, values, inits)):
-                raise Unsupported("a loop that swaps the memref it carries is not modelled")
+                raise Unsupported("a loop that changes the memref it carries in this way is not modelled")
             pairs = [(kind, value) for kind, value in zip(kinds, values) if not kind.memref]
             return [splat(value, (), kind.sort) if kind.shape is None else value for kind, value in pairs]
 
@@ -178,9 +256,20 @@ class Translator(Builder):
         while table is not None and table.name != "builtin.module":
             table = table.parent
         for name in [symbol.value] if isinstance(symbol.value, str) else symbol.value:
-            symbols: Any = ir.SymbolTable(table) if table is not None else ()
-            table = symbols[name].operation if name in symbols else None
+            if table is None or table.name not in ("builtin.module", "gpu.module"):
+                return None
+            if table not in self._symbols:
+                self._symbols[table] = ir.SymbolTable(table)
+            table = self._symbols[table][name].operation if name in self._symbols[table] else None
         return table
+
+
+def _is_view(value: Value) -> bool:
+    return isinstance(value, View)
+
+
+def _is_pointer(value: Value) -> bool:
+    return value.sort.kind == "opaque" and value.sort.name.startswith("memref<") and not isinstance(value, View)
 
 
 def shaped(value: Value) -> Value:
@@ -198,10 +287,14 @@ def segments(op: ir.Operation, operands: list[Value]) -> list[list[Value]]:
 _inherent: dict[tuple[str, str], bool] = {}
 
 
-def _is_inherent(op: ir.Operation, attribute: str) -> bool:
+def is_inherent(op: ir.Operation, attribute: str) -> bool:
     """Whether an attribute is the op's own. Others are discardable, and have no say in its meaning."""
     if (op.name, attribute) not in _inherent:
-        text = op.get_asm(print_generic_op_form=True, use_local_scope=True, skip_regions=True, large_elements_limit=0)
-        properties = text.partition(" <{")[2].rpartition("}>")[0]
-        _inherent[op.name, attribute] = bool(re.search(rf"(^|, ){re.escape(attribute)}( =|,|$)", properties))
+        found = re.search(rf"(^|, ){re.escape(attribute)}( =|,|$)", properties(printed(op)))
+        _inherent[op.name, attribute] = bool(found)
     return _inherent[op.name, attribute]
+
+
+def properties(generic: str) -> str:
+    """The part of an op's generic form that lists its own attributes."""
+    return generic.partition(" <{")[2].rpartition("}>")[0]

@@ -1,18 +1,12 @@
-"""MLIR types and attributes as sorts, shapes and terms."""
+"""MLIR types as sorts and shapes, and affine maps as functions."""
 
 from collections.abc import Callable, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-import numpy as np
-
 from verif.core import sorts
 from verif.core import terms as t
-from verif.core.arrays import splat
-from verif.core.constants import constant_array
-from verif.core.errors import Unsupported
-from verif.core.integers import ceil_divide, signed
-from verif.core.scalars import number
+from verif.core.integers import ceil_divide
 from verif.core.sorts import Sort
 from verif.core.terms import Term
 from verif.mlir.bindings import ir
@@ -22,7 +16,7 @@ DYNAMIC = -(1 << 63)
 
 class Type(NamedTuple):
     sort: Sort
-    #: None for a scalar. A dynamic size is DYNAMIC.
+    #: None for a scalar or an unranked memref. A dynamic size is DYNAMIC.
     shape: tuple[int, ...] | None = None
     memref: bool = False
 
@@ -35,41 +29,22 @@ class Type(NamedTuple):
 
 @lru_cache(maxsize=4096)
 def type_of(mlir: ir.Type) -> Type:
-    """A type that we cannot look into is a scalar of an opaque sort."""
+    """A type that we cannot look into is a scalar of an opaque sort. `si8` and `ui8` are the bits of `i8`."""
     if isinstance(mlir, ir.IndexType):
         return Type(sorts.INDEX)
-    if isinstance(mlir, ir.IntegerType) and mlir.is_signless and 0 < mlir.width <= 128:
+    if isinstance(mlir, ir.IntegerType) and (0 if mlir.is_signless else 1) < mlir.width <= 128:
         return Type(sorts.BOOL if mlir.width == 1 else sorts.integer(mlir.width))
     if isinstance(mlir, ir.FloatType) and str(mlir) in sorts.FLOAT_NAMES:
         return Type(sorts.floating(str(mlir)))
-    memref = isinstance(mlir, ir.MemRefType)
+    memref = isinstance(mlir, ir.MemRefType | ir.UnrankedMemRefType)
     plain = (isinstance(mlir, ir.RankedTensorType) and mlir.encoding is None) or (
         isinstance(mlir, ir.VectorType) and not mlir.scalable
     )
-    if (memref or plain) and (element := type_of(mlir.element_type)).shape is None:
-        return Type(element.sort, tuple(mlir.shape), memref)
-    if memref or isinstance(mlir, ir.UnrankedMemRefType):
-        # As an opaque value it could alias other memory unseen.
-        raise Unsupported(f"the type {mlir} is not modelled")
-    return Type(sorts.opaque(str(mlir)))
-
-
-def constant(attribute: ir.Attribute, mlir: ir.Type) -> Term:
-    sort, shape, _ = type_of(mlir)
-    if sort.kind == "opaque":
-        raise Unsupported(f"constants of type {mlir} are not modelled")
-    if shape is None:
-        if sort.kind == "int":
-            return t.const(signed(int(str(attribute).split()[0]) if sort.width > 64 else attribute.value, sort.width))
-        return number(attribute.value, sort)
-    if not isinstance(attribute, ir.DenseElementsAttr):
-        raise Unsupported("constants that are not `dense` are not modelled")
-    if attribute.is_splat:
-        value = constant(attribute.get_splat_value().maybe_downcast(), mlir.element_type)
-        return splat(value, tuple(map(t.const, shape)), sort)
-    if sort.name not in ("f16", "f32", "f64", "i1", "i8", "i16", "i32", "i64", "index"):
-        raise Unsupported(f"the elements of a {mlir} constant cannot be read")
-    return constant_array(np.array(list(attribute) if sort is sorts.BOOL else attribute), shape, sort)
+    if not (memref or plain):
+        return Type(sorts.opaque(str(mlir)))
+    element = type_of(mlir.element_type)
+    sort = element.sort if element.shape is None and not element.memref else sorts.opaque(str(mlir.element_type))
+    return Type(sort, tuple(mlir.shape) if mlir.has_rank else None, memref)
 
 
 #: From the operands of an affine map, and a hook that sees each division, to a value.

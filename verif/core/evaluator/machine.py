@@ -119,12 +119,16 @@ class Machine:
 
     def _opaque(self, term: Term) -> Any:
         """An external function may do anything, so ours returns zeros, writes nothing and notes what it was given."""
+        if term.param[0][0] == "given":
+            return self.number(term.args[0])
+        if not term.args or term.args[0].sort is not WORLD:
+            raise Unsupported("a value of a type that is not modelled cannot be evaluated")
         if term.sort is not WORLD:
             return 0 if term.sort.kind == "opaque" else dtype_of(term.sort)(0)
         name, count, _ = term.param[0]
         earlier, *operands = term.args[: count + 1]
         given = [self.value(arg) if arg.shape is None else self.array(arg) for arg in operands]
-        return Effect(self.number(earlier), name, list(zip(operands, given)))
+        return Effect(self.number(earlier), name, list(zip(operands, given))) if name else self.number(earlier)
 
     def element(self, array: Term, index: list[Any]) -> Value:
         if not array.free & self.varying:
@@ -180,8 +184,8 @@ class Machine:
         if term.op == t.CONST:
             return term.param.values[positions], False
         if term.op == t.OPAQUE:
-            kept = term.param[0][0] == "memory"
-            return self.array(term.args[1]).at(positions) if kept else (self._opaque(term), False)
+            example = {"memory": 1, "given": 0}.get(term.param[0][0])
+            return (self._opaque(term), False) if example is None else self.array(term.args[example]).at(positions)
         if term.op == t.LAMBDA:
             return self.bind(term.args[: len(shape)], unflatten(positions, shape)).value(term.args[-1])
         base, guard, stored, *index = term.args

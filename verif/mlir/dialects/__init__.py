@@ -1,5 +1,20 @@
-"""One file for each dialect. Importing it registers the meaning of each of its ops."""
+"""One file for each dialect, or part of one. Importing it registers the meaning of each of its ops."""
 
-from verif.mlir.dialects import affine, floats, func, integers, linalg, memref, scf, tensor, vector
-
-__all__ = ["affine", "floats", "func", "integers", "linalg", "memref", "scf", "tensor", "vector"]
+from verif.mlir.dialects import (  # noqa: F401
+    affine,
+    bufferization,
+    floats,
+    func,
+    integers,
+    linalg,
+    memref,
+    packing,
+    reductions,
+    scf,
+    tensor,
+    transfers,
+    unranked,
+    vector,
+    views,
+    whiles,
+)

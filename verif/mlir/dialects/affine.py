@@ -1,6 +1,5 @@
 """The `affine` dialect. Its arithmetic is on ideal integers."""
 
-import math
 import re
 from collections.abc import Sequence
 from functools import lru_cache
@@ -9,15 +8,14 @@ from verif.core import terms as t
 from verif.core.errors import Unsupported
 from verif.core.integers import delinearize, linearize, maximum, minimum, product
 from verif.core.logic import all_of, any_of, both, is_zero, less, negate, nonnegative
-from verif.core.nests import nest
 from verif.core.parallel import parallel
 from verif.core.poison import payload, poisoned, strict, taint
-from verif.core.scalars import apply, neutral, number
-from verif.core.sorts import Sort
 from verif.core.terms import FALSE, Term, Terms
 from verif.mlir.bindings import ir
-from verif.mlir.dialects.integers import bitwise, extreme, fitted, signed
-from verif.mlir.dialects.scf import any_order, branch, ranges
+from verif.mlir.dialects import transfers
+from verif.mlir.dialects.handover import counted_loop
+from verif.mlir.dialects.reductions import ATOMIC_KINDS, combine, identity
+from verif.mlir.dialects.scf import any_order, ranges
 from verif.mlir.dialects.shapes import position
 from verif.mlir.translator import Translator, Value, meaning, segments
 from verif.mlir.types import affine_map, type_of
@@ -88,7 +86,17 @@ def _load(tr: Translator, op: ir.Operation, operands: list[Value]) -> Value:
 @meaning("affine.store", attributes="map")
 def _store(tr: Translator, op: ir.Operation, operands: list[Value]) -> None:
     value, view, *index = operands
-    tr.write(view, position(tr, view, results(tr, op.attributes["map"], index)), value)
+    tr.write(view, position(tr, view, results(tr, op.attributes["map"], index)), tr.element(value, view.sort))
+
+
+@meaning("affine.vector_load", attributes="map")
+def _vector_load(tr: Translator, op: ir.Operation, operands: list[Value]) -> Value:
+    return transfers.load(tr, op, [operands[0], *results(tr, op.attributes["map"], operands[1:])])
+
+
+@meaning("affine.vector_store", attributes="map")
+def _vector_store(tr: Translator, op: ir.Operation, operands: list[Value]) -> Terms:
+    return transfers.store(tr, op, [*operands[:2], *results(tr, op.attributes["map"], operands[2:])])
 
 
 @meaning("affine.for", attributes="lowerBoundMap upperBoundMap step")
@@ -97,9 +105,7 @@ def _for(tr: Translator, op: ir.Operation, operands: list[Value]) -> list[Value]
     low = maximum(*controls(tr, op.attributes["lowerBoundMap"], lows, "a bound"))
     high = minimum(*controls(tr, op.attributes["upperBoundMap"], highs, "a bound"))
     counts, variables = ranges(tr, [low], [high], [t.const(op.attributes["step"].value)])
-    return tr.carry(
-        nest, counts, inits, op.results.types, lambda point, old: tr.region(op.regions[0], [*variables(point), *old])
-    )
+    return counted_loop(tr, op, counts[0], inits, lambda point: variables(point)[0])
 
 
 @lru_cache(maxsize=256)
@@ -115,33 +121,7 @@ def _if(tr: Translator, op: ir.Operation, operands: list[Value]) -> list[Value]:
     as_map, equalities = _constraints(op.attributes["condition"])
     values = controls(tr, as_map, operands, "the condition")
     condition = all_of((is_zero if zero else nonnegative)(value) for zero, value in zip(equalities, values))
-    return branch(tr, condition, lambda: tr.region(op.regions[0]), lambda: tr.region(op.regions[1]))
-
-
-#: `arith.atomic_rmw_kind`, by number.
-_KINDS = (
-    *("addf", "addi", "andi", "assign", "maximumf", "maxnumf", "maxs", "maxu"),
-    *("minimumf", "minnumf", "mins", "minu", "mulf", "muli", "ori", "xori"),
-)
-
-
-def combine(kind: str, a: Term, b: Term, sort: Sort) -> Term:
-    if kind.endswith("f"):
-        return apply(kind[:-1], (a, b), sort)
-    if kind in ("addi", "muli"):
-        return strict(
-            lambda x, y: fitted(signed(x) + signed(y) if kind == "addi" else signed(x) * signed(y), sort), a, b
-        )
-    return strict(
-        lambda x, y: bitwise(kind[:-1], x, y, sort) if kind.endswith("i") else extreme(kind, x, y, sort), a, b
-    )
-
-
-def _identity(kind: str, sort: Sort) -> Term:
-    if kind.endswith("f"):
-        return number(0, sort) if kind == "addf" else neutral(kind[:-1], sort) or number(math.nan, sort)
-    half = 1 << sort.width - 1
-    return number({"muli": 1, "andi": -1, "minu": -1, "maxs": -half, "mins": half - 1}.get(kind, 0), sort)
+    return tr.fork(condition, lambda: tr.region(op.regions[0]), lambda: tr.region(op.regions[1]))
 
 
 @meaning(
@@ -155,7 +135,7 @@ def _parallel(tr: Translator, op: ir.Operation, operands: list[Value]) -> list[V
         values = iter(controls(tr, attributes[f"{side}BoundsMap"], given, "a bound"))
         bounds.append([pick(*[next(values) for _ in range(count)]) for count in attributes[f"{side}BoundsGroups"]])
     counts, variables = ranges(tr, bounds[0], bounds[1], [t.const(step.value) for step in attributes["steps"]])
-    kinds = [_KINDS[kind.value] for kind in attributes["reductions"]]
+    kinds = [ATOMIC_KINDS[kind.value] for kind in attributes["reductions"]]
     types = [type_of(result.type) for result in op.results]
     if "assign" in kinds or any(each.shape is not None or each.sort.kind == "opaque" for each in types):
         raise Unsupported("its reduction is not modelled")
@@ -164,5 +144,5 @@ def _parallel(tr: Translator, op: ir.Operation, operands: list[Value]) -> list[V
         parts = zip(kinds, carried, tr.region(op.regions[0], variables(point)), types)
         return [any_order(combine(kind, old, new, each.sort), old) for kind, old, new, each in parts]
 
-    inits = [_identity(kind, each.sort) for kind, each in zip(kinds, types)]
+    inits = [identity(kind, each.sort) for kind, each in zip(kinds, types)]
     return tr.carry(parallel, counts, inits, op.results.types, body)

@@ -49,6 +49,7 @@ _FUNCTIONS = {
     },
     **{f"math.{name}": name for name in ("sqrt", "copysign", "floor", "ceil", "trunc", "round", "roundeven", "fma")},
     **{f"math.{name}": name for name in numerics.INEXACT if not name.startswith("pow")},
+    "vector.fma": "fma",
     "math.absf": "abs",
     "math.powf": "pow",
     "arith.extf": "convert",
@@ -131,8 +132,11 @@ def _to_integer(use: Scalar, operand: Term) -> Term:
     return strict(convert, operand)
 
 
-@scalar("arith.bitcast", "tensor.bitcast")
+@scalar("arith.bitcast", "tensor.bitcast", "vector.bitcast")
 def _bitcast(use: Scalar, operand: Term) -> Term:
+    if use.of.width != use.to.width:
+        raise Unsupported("a cast between widths is not modelled")
+
     def cast(x: Term) -> Term:
         bits = apply("bits", (x,), integer(use.of.width)) if use.of.kind == "float" else x
         return apply("from_bits", (bits,), use.to) if use.to.kind == "float" else bits

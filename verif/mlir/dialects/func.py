@@ -1,9 +1,22 @@
-"""Calls and assertions."""
+"""Calls, assertions and printing."""
 
 from verif.core.errors import Unsupported
 from verif.mlir.bindings import ir
-from verif.mlir.opaque import effect
+from verif.mlir.opaque import call
 from verif.mlir.translator import Translator, Value, meaning
+
+#: Attributes of a function's arguments or results that turn some values into poison or undefined behaviour.
+_PROMISES = (
+    *("llvm.range", "llvm.noundef", "llvm.nofpclass", "llvm.returned"),
+    *("llvm.readonly", "llvm.writeonly", "llvm.readnone"),
+)
+
+
+def refuse_promises(function: ir.Operation) -> None:
+    attributes = function.attributes
+    for group in (attributes[name] for name in ("arg_attrs", "res_attrs") if name in attributes):
+        for promise in (promise for entry in group for promise in _PROMISES if promise in entry):
+            raise Unsupported(f"the attribute `{promise}` is not modelled")
 
 
 @meaning("func.call", attributes="callee no_inline")
@@ -11,9 +24,9 @@ def _call(tr: Translator, op: ir.Operation, operands: list[Value]) -> list[Value
     callee = tr.lookup(op, op.attributes["callee"])
     if callee is None or callee in tr.calls:
         raise Unsupported("recursion is not modelled")
+    refuse_promises(callee)
     if not len(callee.regions[0].blocks):
-        key = (str(op.attributes["callee"]), str(callee.attributes["function_type"]))
-        return effect(tr, op, key, operands, f"{tr.site}: its function has no body")
+        return call(tr, op, (str(op.attributes["callee"]), str(callee.attributes["function_type"])), operands)
     outer, tr.calls = tr.calls, [*tr.calls, callee]
     results = tr.region(callee.regions[0], operands)
     tr.calls = outer
@@ -24,3 +37,9 @@ def _call(tr: Translator, op: ir.Operation, operands: list[Value]) -> list[Value
 def _assert(tr: Translator, op: ir.Operation, operands: list[Value]) -> None:
     message = " ".join(op.attributes["msg"].value.split()).replace("{", "{{").replace("}", "}}")
     tr.require(tr.defined(operands[0], "the condition"), f"the assertion fails: {message}")
+
+
+@meaning("vector.print", attributes="punctuation stringLiteral")
+def _print(tr: Translator, op: ir.Operation, operands: list[Value]) -> list[Value]:
+    style = [str(op.attributes[name]) for name in ("stringLiteral", "punctuation") if name in op.attributes]
+    return call(tr, op, (op.name, (*style, *[operand.type for operand in op.operands])), operands)

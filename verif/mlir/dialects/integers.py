@@ -21,14 +21,17 @@ from verif.core.logic import (
     nonnegative,
     truth,
 )
+from verif.core.memory import View
 from verif.core.poison import payload, poison, poisoned, strict, taint
 from verif.core.scalars import apply
 from verif.core.sorts import BOOL, INDEX, Sort, integer
 from verif.core.terms import FALSE, Term
 from verif.mlir.bindings import ir
-from verif.mlir.dialects.elementwise import Scalar, scalar
+from verif.mlir.buffers import either
+from verif.mlir.constants import constant
+from verif.mlir.dialects.elementwise import Scalar, each_element, scalar
 from verif.mlir.translator import Translator, Value, meaning
-from verif.mlir.types import DYNAMIC, constant, type_of
+from verif.mlir.types import DYNAMIC, type_of
 
 
 def signed(value: Term) -> Term:
@@ -67,7 +70,7 @@ def pure(*names: str, attributes: str = "") -> Callable[[Callable[..., Term]], o
 
 @meaning("arith.constant", "index.constant", "index.bool.constant", attributes="value")
 def _constant(tr: Translator, op: ir.Operation, _: list[Value]) -> Value:
-    return constant(op.attributes["value"], op.result.type)
+    return constant(op, "value", op.result.type)
 
 
 @meaning("ub.poison", attributes="value")
@@ -78,9 +81,17 @@ def _poison(tr: Translator, op: ir.Operation, _: list[Value]) -> Value:
     return poison(sort) if shape is None else splat(poison(sort), tuple(map(t.const, shape)), sort)
 
 
-@scalar("arith.select")
-def select(_: Scalar, condition: Term, then: Term, otherwise: Term) -> Term:
+def _choice(_: Scalar, condition: Term, then: Term, otherwise: Term) -> Term:
     return taint(poisoned(condition), ite(payload(condition), then, otherwise))
+
+
+@meaning("arith.select")
+def _select(tr: Translator, op: ir.Operation, operands: list[Value]) -> Value:
+    condition, then, otherwise = operands
+    if not isinstance(then, View):
+        return each_element(tr, op, operands, _choice)
+    tr.require(negate(poisoned(condition)), "a memref that is poison is not modelled", role="modelled")
+    return either(payload(condition), then, otherwise)
 
 
 def _promised(use: Scalar, operation: Callable[..., Term], *operands: Term) -> Term:
@@ -211,14 +222,14 @@ for _name in ("and", "or", "xor"):
 for _name in ("maxs", "mins", "maxu", "minu"):
     pure(f"arith.{_name}i", f"index.{_name}")(lambda use, a, b, name=_name: extreme(name, a, b, use.to))
 
-_PREDICATES = ("eq", "ne", "slt", "sle", "sgt", "sge", "ult", "ule", "ugt", "uge")
+PREDICATES = ("eq", "ne", "slt", "sle", "sgt", "sge", "ult", "ule", "ugt", "uge")
 
 
 @pure("arith.cmpi", "index.cmp", attributes="predicate pred")
 def _compare(use: Scalar, a: Term, b: Term) -> Term:
     attributes = use.op.attributes
     name = (
-        _PREDICATES[attributes["predicate"].value]
+        PREDICATES[attributes["predicate"].value]
         if "predicate" in attributes
         else str(attributes["pred"])[:-1].split()[-1]
     )

@@ -45,6 +45,7 @@ def structured(tr: Translator, op: ir.Operation, operands: list[Value]) -> Terms
         yielded = tr.block(block, elements)
         tr.point = outer
         for k, value in enumerate(yielded, first_output):
+            value = tr.element(value, current[k].sort)
             if k in tensors:
                 current[k] = store(current[k], places[k], value)
             else:
@@ -69,4 +70,6 @@ def _extents(tr: Translator, maps: list[AffineMap], operands: list[Value]) -> li
 
 @meaning("linalg.index", attributes="dim")
 def _index(tr: Translator, op: ir.Operation, _: list[Value]) -> Value:
+    if not tr.point:
+        raise Unsupported("the op around it is not modelled")
     return tr.point[op.attributes["dim"].value]

@@ -1,87 +1,128 @@
-"""The `memref` dialect, beyond what it shares with `tensor`."""
+"""The ops of `memref` that make, write and free buffers."""
 
 from verif.core import terms as t
 from verif.core.arrays import splat
 from verif.core.errors import Unsupported
+from verif.core.logic import ite, less
 from verif.core.memory import View
-from verif.core.nests import nest
-from verif.core.poison import poison
-from verif.core.sorts import BOOL
+from verif.core.parallel import parallel
+from verif.core.poison import poison, zero
 from verif.core.terms import Term, Terms
 from verif.mlir.bindings import ir
-from verif.mlir.dialects.shapes import collapse, position, sizes
+from verif.mlir.buffers import arms
+from verif.mlir.constants import constant
+from verif.mlir.dialects.reductions import ATOMIC_KINDS, combine
+from verif.mlir.dialects.shapes import copy, position, sizes
+from verif.mlir.dialects.views import new_buffer
+from verif.mlir.layouts import given, is_row_major, refuse_overlap
 from verif.mlir.translator import Translator, Value, meaning, segments
-from verif.mlir.types import DYNAMIC, type_of
-
-
-def _is_plain(mlir: ir.MemRefType) -> bool:
-    return not isinstance(mlir.layout, ir.StridedLayoutAttr) and mlir.affine_map == ir.AffineMap.get_identity(
-        mlir.rank, mlir.context
-    )
-
-
-def allocate(tr: Translator, op: ir.Operation, contents: Term) -> View:
-    view = tr.allocate(contents, mortal=tr.frees)
-    tr.allocations[view.buffer] = op
-    return view
+from verif.mlir.types import type_of
 
 
 @meaning("memref.alloc", "memref.alloca", attributes="alignment")
 def _alloc(tr: Translator, op: ir.Operation, operands: list[Value]) -> Value:
     sort, static, _ = type_of(op.result.type)
-    if not _is_plain(op.result.type):
-        raise Unsupported("its layout is not modelled")
-    return allocate(tr, op, splat(poison(sort, unspecified=True), sizes(tr, static, segments(op, operands)[0]), sort))
+    dynamic, symbols = segments(op, operands)
+    if symbols:
+        raise Unsupported("a layout with symbols is not modelled")
+    refuse_overlap(tr, op.result.type)
+    return new_buffer(tr, op.result, splat(poison(sort, unspecified=True), sizes(tr, static, dynamic), sort))
+
+
+@meaning("memref.realloc", attributes="alignment")
+def _realloc(tr: Translator, op: ir.Operation, operands: list[Value]) -> Value:
+    old, *dynamic = operands
+
+    def element(at: Terms) -> Term:
+        kept = less(at[0], old.dims[0])
+        return ite(kept, tr.guarded(kept, lambda: tr.read(old, at)), poison(old.sort, unspecified=True))
+
+    contents = tr.tabulate(sizes(tr, type_of(op.result.type).shape, dynamic), old.sort, element)
+    tr.free(old)
+    return tr.own(op.result, contents)
 
 
 @meaning("memref.dealloc")
 def _dealloc(tr: Translator, op: ir.Operation, operands: list[Value]) -> None:
-    tr.frees, buffer = True, operands[0].buffer
-    if buffer.alive:
-        alive = View(buffer.alive, (), BOOL)
-        tr.require(tr.read(alive, ()), "the buffer has been freed already")
-        on_stack = buffer in tr.allocations and tr.allocations[buffer].name == "memref.alloca"
-        tr.require(t.FALSE if on_stack else t.TRUE, "a buffer on the stack is freed")
-        tr.write(alive, (), t.FALSE)
+    tr.free(operands[0])
+
+
+@meaning("memref.alloca_scope")
+def _alloca_scope(tr: Translator, op: ir.Operation, _: list[Value]) -> list[Value]:
+    if any(type_of(mlir).memref for mlir in op.results.types):
+        raise Unsupported("a memref that leaves the scope is not modelled")
+    return tr.region(op.regions[0])
 
 
 @meaning("memref.store", attributes="nontemporal")
 def _store(tr: Translator, op: ir.Operation, operands: list[Value]) -> None:
     value, view, *index = operands
-    tr.write(view, position(tr, view, index), value)
+    tr.write(view, position(tr, view, index), tr.element(value, view.sort))
 
 
-def copy(tr: Translator, source: Value, target: View) -> None:
-    def element(at: Terms, _: Terms) -> Terms:
-        tr.write(target, at, tr.read(source, at))
-        return ()
-
-    tr.same_shape(source.dims, target.dims)
-    nest(tr, target.dims, (), element)
+@meaning("memref.atomic_rmw", attributes="kind")
+def _atomic(tr: Translator, op: ir.Operation, operands: list[Value]) -> Value:
+    value, view, *index = operands
+    if tr.parallel or view.sort.kind == "opaque":
+        raise Unsupported("it is modelled only on numbers, and outside parallel loops")
+    at, kind = position(tr, view, index), ATOMIC_KINDS[op.attributes["kind"].value]
+    old = tr.read(view, at)
+    tr.write(view, at, value if kind == "assign" else combine(kind, old, value, view.sort))
+    return old
 
 
 @meaning("memref.copy")
 def _copy(tr: Translator, op: ir.Operation, operands: list[Value]) -> None:
     source, target = operands
-    copy(tr, tr.snapshot(source), target)
+    if len(source.dims) != len(target.dims):
+        raise Unsupported("a copy between ranks is not modelled")
+    if {arm.buffer for _, arm in arms(source)} & {arm.buffer for _, arm in arms(target)}:
+        # It may become a `memcpy`, whose operands must be the same or not overlap.
+        copy(tr, source, target, parallel)
+    else:
+        copy(tr, tr.snapshot(source), target)
 
 
-@meaning("memref.cast")
-def _cast(tr: Translator, op: ir.Operation, operands: list[Value]) -> Value:
-    source, target = op.operands[0].type, op.result.type
-    type_of(target)
-    if not (_is_plain(source) and _is_plain(target)):
-        (old, old_offset), (new, new_offset) = source.get_strides_and_offset(), target.get_strides_and_offset()
-        if (_is_plain(target) and DYNAMIC in new) or any(
-            b not in (DYNAMIC, a) for a, b in zip((*old, old_offset), (*new, new_offset))
-        ):
-            raise Unsupported("a cast that asserts strides is not modelled")
-    return operands[0]
+@meaning("memref.prefetch", "affine.prefetch", attributes="isWrite localityHint isDataCache map")
+def _prefetch(tr: Translator, op: ir.Operation, operands: list[Value]) -> None:
+    """It does nothing, wherever it points."""
 
 
-@meaning("memref.collapse_shape", attributes="reassociation")
-def _collapse(tr: Translator, op: ir.Operation, operands: list[Value]) -> Value:
-    source = op.operands[0].type
-    if not _is_plain(source) and DYNAMIC in (*source.shape, *source.get_strides_and_offset()[0]):
-        raise Unsupported("whether its dimensions are contiguous is not modelled")
-    return collapse(tr, op, operands)
+def _initial(variable: ir.Operation) -> Term | None:
+    """The contents that a global is defined with."""
+    mlir = variable.attributes["type"].value
+    if not is_row_major(mlir) or type_of(mlir).sort.kind == "opaque":
+        raise Unsupported(f"a global of type {mlir} is not modelled")
+    if "initial_value" not in variable.attributes or isinstance(variable.attributes["initial_value"], ir.UnitAttr):
+        return None
+    return constant(variable, "initial_value", mlir)
+
+
+def _on_entry(name: str, variable: ir.Operation) -> Term:
+    """Earlier calls may have left anything in a global. A run takes it as fresh, or as zeros."""
+    kind = type_of(variable.attributes["type"].value)
+    return given(name, _initial(variable) or splat(zero(kind.sort), tuple(map(t.const, kind.shape or ())), kind.sort))
+
+
+def declare_globals(tr: Translator) -> None:
+    """Mutable globals are like arguments."""
+    for name, variable in sorted(tr.hindsight.globals.items()):
+        tr.globals[name] = tr.allocate(_on_entry(name, variable), f"global {name}")
+
+
+@meaning("memref.get_global", attributes="name")
+def _get_global(tr: Translator, op: ir.Operation, _: list[Value]) -> View:
+    name, variable = str(op.attributes["name"]), tr.lookup(op, op.attributes["name"])
+    if variable is None:
+        raise Unsupported("its global is not in the module")
+    if name in tr.globals:
+        tr.widen()
+        tr.memory.setdefault(tr.globals[name].buffer, _on_entry(name, variable))
+        return tr.globals[name]
+    if "constant" not in variable.attributes:
+        view = tr.allocate(_on_entry(name, variable), f"global {name}")
+        tr.hindsight.globals[name] = variable
+        return view
+    view = tr.own(op.result, _initial(variable) or _on_entry(name, variable))
+    tr.frozen[view.buffer] = "defined", "a constant global is written"
+    return view

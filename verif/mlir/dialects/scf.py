@@ -6,16 +6,14 @@ from verif.core import terms as t
 from verif.core.errors import Unsupported
 from verif.core.integers import ceil_divide
 from verif.core.logic import equal, less
-from verif.core.memory import View
-from verif.core.nests import nest
 from verif.core.parallel import SharedTensor, forall, parallel
 from verif.core.scalars import apply
 from verif.core.sorts import INDEX
 from verif.core.terms import Term, Terms
 from verif.mlir.bindings import ir
+from verif.mlir.dialects.handover import counted_loop
 from verif.mlir.dialects.integers import fitted, signed, unsigned
-from verif.mlir.dialects.memref import copy
-from verif.mlir.dialects.shapes import slice_of
+from verif.mlir.dialects.shapes import copy, slice_of
 from verif.mlir.translator import Translator, Value, meaning, segments, shaped
 from verif.mlir.types import flags, type_of
 
@@ -37,33 +35,17 @@ def _for(tr: Translator, op: ir.Operation, operands: list[Value]) -> list[Value]
     low, high, step = ([unsigned(bound, sort) if is_unsigned else signed(bound)] for bound in bounds)
     counts, variables = ranges(tr, low, high, step)
 
-    def body(point: Terms, carried: list[Value]) -> list[Value]:
+    def variable(point: Terms) -> Term:
         [value] = variables(point)
-        return tr.region(op.regions[0], [fitted(value, sort) if is_unsigned or sort.width == 1 else value, *carried])
+        return fitted(value, sort) if is_unsigned or sort.width == 1 else value
 
-    return tr.carry(nest, counts, operands[3:], op.results.types, body)
-
-
-def branch(
-    tr: Translator, condition: Term, then: Callable[[], list[Value]], otherwise: Callable[[], list[Value]]
-) -> list[Value]:
-    """A branch on MLIR values. Both arms must give the same memref, if they give one."""
-    arms: list[list[Value]] = []
-
-    def terms_of(arm: Callable[[], list[Value]]) -> list[Term]:
-        arms.append(arm())
-        return [value for value in arms[-1] if not isinstance(value, View)]
-
-    merged = iter(tr.branch(condition, lambda: terms_of(then), lambda: terms_of(otherwise)))
-    if any(isinstance(a, View) and a is not b for a, b in zip(arms[0], arms[-1])):
-        raise Unsupported("a choice between memrefs is not modelled")
-    return [value if isinstance(value, View) else next(merged) for value in arms[0]]
+    return counted_loop(tr, op, counts[0], operands[3:], variable)
 
 
 @meaning("scf.if")
 def _if(tr: Translator, op: ir.Operation, operands: list[Value]) -> list[Value]:
     condition = tr.defined(operands[0], "the condition")
-    return branch(tr, condition, lambda: tr.region(op.regions[0]), lambda: tr.region(op.regions[1]))
+    return tr.fork(condition, lambda: tr.region(op.regions[0]), lambda: tr.region(op.regions[1]))
 
 
 @meaning("scf.index_switch", attributes="cases")
@@ -73,7 +55,7 @@ def _switch(tr: Translator, op: ir.Operation, operands: list[Value]) -> list[Val
     def case(k: int) -> list[Value]:
         if k == len(cases):
             return tr.region(op.regions[0])
-        return branch(tr, equal(value, cases[k]), lambda: tr.region(op.regions[k + 1]), lambda: case(k + 1))
+        return tr.fork(equal(value, cases[k]), lambda: tr.region(op.regions[k + 1]), lambda: case(k + 1))
 
     return case(0)
 

@@ -4,13 +4,15 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from verif.core import terms as t
-from verif.core.arrays import Index
+from verif.core.arrays import Index, store
 from verif.core.errors import Unsupported
 from verif.core.integers import delinearize, linearize, product
-from verif.core.logic import all_of, at_most, between, both, equal, implies, ite, less, nonnegative, within
+from verif.core.logic import all_equal, all_of, at_most, between, both, implies, ite, less, nonnegative, within
+from verif.core.memory import View
+from verif.core.nests import nest
 from verif.core.terms import Term, Terms
 from verif.mlir.bindings import ir
-from verif.mlir.translator import Translator, Value, meaning, segments, shaped
+from verif.mlir.translator import Loop, Translator, Value, meaning, segments, shaped
 from verif.mlir.types import type_of
 
 SLICE = "static_offsets static_sizes static_strides"
@@ -41,12 +43,25 @@ class Slice(NamedTuple):
     uses: Terms
 
 
+def slice_bounds(tr: Translator, op: ir.Operation, dynamic: list[list[Term]]) -> list[Terms]:
+    """The offsets, the sizes and the strides."""
+    parts = zip(SLICE.split(), dynamic, ("an offset", "a size", "a stride"))
+    return [tr.mixed(op.attributes[name], given, what) for name, given, what in parts]
+
+
+def kept_dimensions(op: ir.Operation, part: ir.Type) -> list[int]:
+    """The dimensions of a slice that its type `part` does not drop."""
+    wanted, kept = type_of(part).shape, list[int]()
+    if wanted is None:
+        raise Unsupported("its type is not modelled")
+    for d, length in enumerate(op.attributes["static_sizes"]):
+        if len(kept) < len(wanted) and wanted[len(kept)] == length:
+            kept.append(d)
+    return kept
+
+
 def slice_of(tr: Translator, op: ir.Operation, whole: Value, dynamic: list[list[Term]], part: ir.Type) -> Slice:
-    attributes = op.attributes
-    static = [list(attributes[name]) for name in SLICE.split()]
-    offsets, lengths, strides = (
-        tr.mixed(*parts) for parts in zip(static, dynamic, ("an offset", "a size", "a stride"))
-    )
+    (offsets, lengths, strides), kept = slice_bounds(tr, op, dynamic), kept_dimensions(op, part)
     for offset, length, stride, size in zip(offsets, lengths, strides, shaped(whole).dims):
         tr.require(nonnegative(length), "the slice has size {}", length)
         last = offset + (length - 1) * stride
@@ -59,12 +74,6 @@ def slice_of(tr: Translator, op: ir.Operation, whole: Value, dynamic: list[list[
             inside = both(between(0, offset, size), implies(less(0, length), touched))
         fault = "the slice at {} of size {} and stride {} leaves a dimension of size {}"
         tr.require(inside, fault, offset, length, stride, size)
-    wanted, kept = type_of(part).shape, list[int]()
-    if wanted is None:
-        raise Unsupported("its type is not modelled")
-    for d, length in enumerate(static[1]):
-        if len(kept) < len(wanted) and wanted[len(kept)] == length:
-            kept.append(d)
 
     def locate(index: Index) -> Index:
         located = list(offsets)
@@ -81,19 +90,53 @@ def _extract_slice(tr: Translator, op: ir.Operation, operands: list[Value]) -> V
     return tr.view(source, *slice_of(tr, op, source, dynamic, op.result.type))
 
 
-@meaning("tensor.dim", "memref.dim")
-def _dim(tr: Translator, op: ir.Operation, operands: list[Value]) -> Value:
-    shape, which = shaped(operands[0]).dims, tr.control(operands[1], "the dimension")
-    tr.require(within(which, t.const(len(shape))), "there is no dimension {}", which)
-    size = shape[-1] if shape else t.ZERO
-    for d, other in enumerate(shape[:-1]):
-        size = ite(equal(which, d), other, size)
-    return size
+def pick(at: Term, elements: list[Term], start: int = 0) -> Term:
+    """`elements[at - start]`, as a balanced choice."""
+    half = len(elements) // 2
+    if not half:
+        return elements[0]
+    return ite(less(at, start + half), pick(at, elements[:half], start), pick(at, elements[half:], start + half))
 
 
-@meaning("tensor.rank", "memref.rank")
-def _rank(tr: Translator, op: ir.Operation, operands: list[Value]) -> Value:
-    return t.const(len(shaped(operands[0]).dims))
+def write_each(
+    tr: Translator, source: Value, target: Value, place: Callable[[Terms], tuple[Term, Index]], loop: Loop = nest
+) -> Terms:
+    """Write elements of `source` to `target`: `place` says whether, and where. Gives the new tensor, if it is one."""
+
+    def element(at: Terms, carried: Terms) -> list[Term]:
+        active, index = place(at)
+        if carried:
+            return [store(carried[0], index, tr.read(source, at), active)]
+        tr.write(target, index, tr.read(source, at), active)
+        return []
+
+    return loop(tr, source.dims, [] if isinstance(target, View) else [target], element)
+
+
+def copy(tr: Translator, source: Value, target: View, loop: Loop = nest) -> None:
+    tr.same_shape(source.dims, target.dims)
+    write_each(tr, tr.view(source, target.dims, lambda at: at), target, lambda at: (t.TRUE, at), loop)
+
+
+def deliver(tr: Translator, result: Term, destination: Value) -> Term | None:
+    """The result of an op that overwrites all of its destination."""
+    if not isinstance(destination, View):
+        return result
+    copy(tr, result, destination)
+    return None
+
+
+def require_distinct(tr: Translator, shape: Terms, place: Callable[[Terms], tuple[Term, Index]]) -> None:
+    """No two active points of a box have the same place."""
+
+    def pair(at: Terms) -> Term:
+        first, second = at[: len(shape)], at[len(shape) :]
+        (active, index), (other_active, other_index) = place(first), place(second)
+        collide = all_of([active, other_active, all_equal(index, other_index)])
+        tr.require(implies(collide, all_equal(first, second)), "two of its indices are the same")
+        return t.TRUE
+
+    tr.tabulate(shape + shape, t.TRUE.sort, pair)
 
 
 @meaning("tensor.extract", "memref.load", attributes="nontemporal")
@@ -101,7 +144,7 @@ def _extract(tr: Translator, op: ir.Operation, operands: list[Value]) -> Value:
     return tr.read(operands[0], position(tr, operands[0], operands[1:]))
 
 
-def _groups(op: ir.Operation) -> list[list[int]]:
+def groups_of(op: ir.Operation) -> list[list[int]]:
     return [[d.value for d in group] for group in op.attributes["reassociation"]]
 
 
@@ -119,7 +162,7 @@ def reshape(tr: Translator, source: Value, shape: Terms) -> Value:
 @meaning("tensor.collapse_shape", attributes="reassociation")
 def collapse(tr: Translator, op: ir.Operation, operands: list[Value]) -> Value:
     source = shaped(operands[0])
-    bases = [tuple([source.dims[d] for d in group]) for group in _groups(op)]
+    bases = [tuple([source.dims[d] for d in group]) for group in groups_of(op)]
     shape = tuple([tr.ideal(product(basis)) for basis in bases])
     if not bases:
         tr.same_shape(source.dims, [t.ONE] * len(source.dims))
@@ -129,7 +172,7 @@ def collapse(tr: Translator, op: ir.Operation, operands: list[Value]) -> Value:
 
 @meaning("tensor.expand_shape", "memref.expand_shape", attributes="reassociation static_output_shape")
 def _expand(tr: Translator, op: ir.Operation, operands: list[Value]) -> Value:
-    source, groups = shaped(operands[0]), _groups(op)
+    source, groups = shaped(operands[0]), groups_of(op)
     shape = sizes(tr, list(op.attributes["static_output_shape"]), operands[1:])
     bases = [[shape[d] for d in group] for group in groups]
     tr.same_shape(*((source.dims, [product(basis) for basis in bases]) if groups else (shape, [t.ONE] * len(shape))))

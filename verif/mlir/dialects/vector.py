@@ -1,93 +1,162 @@
-"""The `vector` dialect. A vector is an array like a tensor."""
+"""The ops of `vector` that make vectors and move their lanes. A vector is an array like a tensor."""
 
-from collections.abc import Callable
+import itertools
 
 from verif.core import terms as t
-from verif.core.arrays import read, store
+from verif.core.arrays import read
 from verif.core.errors import Unsupported
-from verif.core.logic import all_of, both, ite, less, nonnegative, within
-from verif.core.memory import View
-from verif.core.nests import nest
-from verif.core.poison import strict
-from verif.core.sorts import BOOL
-from verif.core.terms import TRUE, Term, Terms
+from verif.core.integers import maximum, minimum
+from verif.core.logic import all_equal, all_of, inside, is_zero, ite, less, negate
+from verif.core.poison import payload, poison, poisoned, strict, taint
+from verif.core.sorts import BOOL, INDEX
+from verif.core.terms import Term, Terms
 from verif.mlir.bindings import ir
-from verif.mlir.dialects.shapes import sizes
-from verif.mlir.translator import Translator, Value, meaning, segments, shaped
-from verif.mlir.types import affine_map, type_of
-
-_TRANSFER = "permutation_map in_bounds"
-#: The ops that take `Translator.mask` into account.
-MASKABLE = {"vector.transfer_read", "vector.transfer_write"}
+from verif.mlir.dialects.shapes import pick, reshape, sizes
+from verif.mlir.layouts import given
+from verif.mlir.translator import Translator, Value, meaning, shaped
+from verif.mlir.types import DYNAMIC, type_of
 
 
-def _lanes(
-    tr: Translator, op: ir.Operation, source: Value, start: list[Term], masks: list[Term]
-) -> Callable[[Terms], tuple[Term, list[Term]]]:
-    """For a lane of a transfer: whether it takes place, and its index in `source`."""
-    along = affine_map(op.attributes["permutation_map"]).bare
-    promised = [flag.value for flag in op.attributes["in_bounds"]]
-    origin, shape = tr.controls(start, "an index"), shaped(source).dims
-    for d in set(range(len(shape))) - set(along):
-        tr.require(within(origin[d], shape[d]), "index {} is outside a dimension of size {}", origin[d], shape[d])
-    # A mask follows the dimensions of the source, and has none for those that are broadcast.
-    moving = sorted((d, k) for k, d in enumerate(along) if d is not None)
-    masks = [*masks, tr.mask] if tr.mask else masks
-
-    def lane(at: Terms) -> tuple[Term, list[Term]]:
-        index = list(origin)
-        for d, k in moving:
-            index[d] += at[k]
-        selected = [at[k] for _, k in moving]
-        enabled = all_of(tr.defined(read(mask, selected or [t.ZERO] * len(mask.dims)), "the mask") for mask in masks)
-        active = both(enabled, all_of(less(index[d], shape[d]) for d, k in moving if not promised[k]))
-        for d, _ in moving:
-            inside = both(nonnegative(index[d]), less(index[d], shape[d]))
-            tr.require(ite(active, inside, TRUE), "index {} is outside a dimension of size {}", index[d], shape[d])
-        return active, index
-
-    return lane
+def shape_of(tr: Translator, op: ir.Operation) -> Terms:
+    return sizes(tr, type_of(op.results[0].type).shape, ())
 
 
-@meaning("vector.transfer_read", attributes=_TRANSFER)
-def _transfer_read(tr: Translator, op: ir.Operation, operands: list[Value]) -> Value:
-    [source], start, [padding], masks = segments(op, operands)
-    shape = sizes(tr, type_of(op.result.type).shape, ())
-    lane = _lanes(tr, op, source, start, masks)
-
-    def element(at: Terms) -> Term:
-        active, index = lane(at)
-        return ite(active, tr.guarded(active, lambda: tr.read(source, index)), padding)
-
-    return tr.tabulate(shape, source.sort, element)
+def _numbers(op: ir.Operation, name: str) -> list[int]:
+    return [n if isinstance(n, int) else n.value for n in op.attributes[name]]
 
 
-@meaning("vector.transfer_write", attributes=_TRANSFER)
-def _transfer_write(tr: Translator, op: ir.Operation, operands: list[Value]) -> Terms:
-    [vector], [target], start, masks = segments(op, operands)
-    return write_lanes(tr, shaped(vector), target, _lanes(tr, op, target, start, masks))
+@meaning("vector.vscale")
+def _scale(tr: Translator, op: ir.Operation, _: list[Value]) -> Value:
+    return minimum(maximum(given("vscale", t.ONE), t.ONE), t.const(1 << 32))
 
 
-def write_lanes(tr: Translator, vector: Term, target: Value, lane: Callable[[Terms], tuple[Term, list[Term]]]) -> Terms:
-    """Store each active lane. Gives the new tensor, or nothing for a memref."""
-
-    def element(at: Terms, carried: Terms) -> list[Term]:
-        active, index = lane(at)
-        if carried:
-            return [store(carried[0], index, read(vector, at), active)]
-        tr.branch(active, lambda: tr.write(target, index, read(vector, at)) or (), lambda: ())  # type: ignore[func-returns-value]
-        return []
-
-    return nest(tr, vector.dims, [] if isinstance(target, View) else [target], element)
+@meaning("vector.step")
+def _step(tr: Translator, op: ir.Operation, _: list[Value]) -> Value:
+    return tr.tabulate(shape_of(tr, op), INDEX, lambda at: at[0])
 
 
 @meaning("vector.create_mask", "vector.constant_mask", attributes="mask_dim_sizes")
 def _create_mask(tr: Translator, op: ir.Operation, operands: list[Value]) -> Value:
     limits = operands or [t.const(limit) for limit in op.attributes["mask_dim_sizes"]]
-    shape = sizes(tr, type_of(op.result.type).shape, ())
-    return tr.tabulate(
-        shape, BOOL, lambda at: strict(lambda *ends: all_of(map(less, at or [t.ZERO], map(tr.ideal, ends))), *limits)
+
+    def lane(at: Terms) -> Term:
+        return strict(lambda *ends: all_of(map(less, at or [t.ZERO], map(tr.ideal, ends))), *limits)
+
+    return tr.tabulate(shape_of(tr, op), BOOL, lane)
+
+
+@meaning("vector.broadcast")
+def _broadcast(tr: Translator, op: ir.Operation, operands: list[Value]) -> Value:
+    [source], shape = operands, shape_of(tr, op)
+    if source.shape is None:
+        return tr.tabulate(shape, type_of(op.result.type).sort, lambda _: source)
+    extra = len(shape) - len(source.dims)
+    return tr.view(source, shape, lambda at: [t.ZERO if n is t.ONE else i for i, n in zip(at[extra:], source.dims)])
+
+
+@meaning("vector.shape_cast")
+def _shape_cast(tr: Translator, op: ir.Operation, operands: list[Value]) -> Value:
+    return reshape(tr, shaped(operands[0]), shape_of(tr, op))
+
+
+@meaning("vector.transpose", attributes="permutation")
+def _transpose(tr: Translator, op: ir.Operation, operands: list[Value]) -> Value:
+    order = _numbers(op, "permutation")
+    return tr.view(shaped(operands[0]), shape_of(tr, op), lambda at: [at[order.index(d)] for d in range(len(order))])
+
+
+def _position(op: ir.Operation, vector: Term, dynamic: list[Term]) -> tuple[list[Term], Term]:
+    """The leading coordinates that an op names, and whether they make its result poison."""
+    rest = iter(dynamic)
+    named = [next(rest) if n == DYNAMIC else t.const(n) for n in op.attributes["static_position"]]
+    index = [payload(at) for at in named]
+    return index, negate(all_of([inside(index, shaped(vector).dims), *[negate(poisoned(at)) for at in named]]))
+
+
+@meaning("vector.extract", attributes="static_position")
+def _extract(tr: Translator, op: ir.Operation, operands: list[Value]) -> Value:
+    source, *dynamic = operands
+    index, broken = _position(op, source, dynamic)
+    if type_of(op.result.type).shape is None:
+        return taint(broken, read(source, index))
+    return tr.tabulate(source.dims[len(index) :], source.sort, lambda at: taint(broken, read(source, [*index, *at])))
+
+
+@meaning("vector.insert", attributes="static_position")
+def _insert(tr: Translator, op: ir.Operation, operands: list[Value]) -> Value:
+    value, target, *dynamic = operands
+    index, broken = _position(op, target, dynamic)
+
+    def lane(at: Terms) -> Term:
+        new = value if value.shape is None else read(value, at[len(index) :])
+        return taint(broken, ite(all_equal(at, index), new, read(target, at)))
+
+    return tr.tabulate(target.dims, target.sort, lane)
+
+
+@meaning("vector.extract_strided_slice", attributes="offsets sizes strides")
+def _extract_slice(tr: Translator, op: ir.Operation, operands: list[Value]) -> Value:
+    """MLIR allows only strides of 1."""
+    offsets = _numbers(op, "offsets")
+    return tr.view(
+        shaped(operands[0]), shape_of(tr, op), lambda at: [i + n for i, n in zip(at, offsets + [0] * len(at))]
     )
+
+
+@meaning("vector.insert_strided_slice", attributes="offsets strides")
+def _insert_slice(tr: Translator, op: ir.Operation, operands: list[Value]) -> Value:
+    value, target = map(shaped, operands)
+    offsets, extra = _numbers(op, "offsets"), len(target.dims) - len(value.dims)
+
+    def lane(at: Terms) -> Term:
+        index = [i - offset for i, offset in zip(at, offsets)]
+        return ite(inside(index, (t.ONE,) * extra + value.dims), read(value, index[extra:]), read(target, at))
+
+    return tr.tabulate(target.dims, target.sort, lane)
+
+
+@meaning("vector.shuffle", attributes="mask")
+def _shuffle(tr: Translator, op: ir.Operation, operands: list[Value]) -> Value:
+    first, second = map(shaped, operands)
+    count = first.dims[0].param if first.dims else 1
+
+    def row(n: int, at: Terms) -> Term:
+        source, n = (first, n) if n < count else (second, n - count)
+        return poison(first.sort) if n < 0 else read(source, (t.const(n), *at[1:]) if source.dims else ())
+
+    return tr.tabulate(shape_of(tr, op), first.sort, lambda at: pick(at[0], [row(n, at) for n in _numbers(op, "mask")]))
+
+
+@meaning("vector.interleave")
+def _interleave(tr: Translator, op: ir.Operation, operands: list[Value]) -> Value:
+    even, odd = map(shaped, operands)
+
+    def lane(at: Terms) -> Term:
+        index = (*at[:-1], at[-1] // 2) if even.dims else ()
+        return ite(is_zero(at[-1] % 2), read(even, index), read(odd, index))
+
+    return tr.tabulate(shape_of(tr, op), even.sort, lane)
+
+
+@meaning("vector.deinterleave")
+def _deinterleave(tr: Translator, op: ir.Operation, operands: list[Value]) -> list[Value]:
+    def half(parity: int) -> Value:
+        return tr.view(shaped(operands[0]), shape_of(tr, op), lambda at: (*at[:-1], at[-1] * 2 + parity))
+
+    return [half(0), half(1)]
+
+
+@meaning("vector.to_elements")
+def _to_elements(tr: Translator, op: ir.Operation, operands: list[Value]) -> list[Value]:
+    lanes = itertools.product(*[map(t.const, range(size.param)) for size in shaped(operands[0]).dims])
+    return [read(operands[0], at) for at in lanes]
+
+
+#: The ops that take `Translator.mask` into account.
+MASKABLE = {
+    f"vector.{name}"
+    for name in ("transfer_read", "transfer_write", "contract", "outerproduct", "reduction", "multi_reduction")
+}
 
 
 @meaning("vector.mask")

@@ -1,0 +1,102 @@
+"""Constant attributes as terms, and ops as text."""
+
+import math
+import re
+
+import numpy as np
+
+from verif.core import terms as t
+from verif.core.arrays import splat
+from verif.core.constants import constant_array
+from verif.core.errors import Unsupported
+from verif.core.integers import signed
+from verif.core.numerics import compute, rounded
+from verif.core.scalars import number
+from verif.core.sorts import BOOL, Sort
+from verif.core.terms import Term
+from verif.mlir.bindings import ir
+from verif.mlir.types import type_of
+
+_NATIVE = ("f16", "f32", "f64", "i1", "i8", "i16", "i32", "i64", "index")
+#: A blob starts with four bytes of alignment.
+_BLOB = re.compile(r'dialect_resources: \{\s*builtin: \{\s*\S.*?: "0x[0-9A-F]{8}([0-9A-F]*)"\s*\}\s*\}')
+
+
+def printed(op: ir.Operation, *, resources: bool = False) -> str:
+    """The generic form of an op without its regions. In place, printing would number the values of all its function."""
+    copy = op.clone(ip=False).operation
+    try:
+        return copy.get_asm(
+            print_generic_op_form=True, use_local_scope=not resources, skip_regions=True, assume_verified=True
+        )
+    finally:
+        copy.erase()
+
+
+def constant(op: ir.Operation, name: str, mlir: ir.Type) -> Term:
+    """The attribute `name` of `op`, as a value of the type `mlir`."""
+    sort, shape, _ = type_of(mlir)
+    if sort.kind == "opaque":
+        raise Unsupported(f"constants of type {mlir} are not modelled")
+    attribute = op.attributes[name]
+    if shape is None:
+        return _scalar(attribute, sort)
+    if isinstance(attribute, ir.DenseElementsAttr):
+        return _dense(attribute, shape, sort)
+    if not str(attribute).startswith("dense_resource<"):
+        raise Unsupported("constants that are not dense are not modelled")
+    blob = _BLOB.search(printed(op, resources=True))
+    if not blob:
+        raise Unsupported("the contents of its resource are not in the file")
+    return constant_array(_from_hex(blob[1], math.prod(shape), sort), shape, sort)
+
+
+def _scalar(attribute: ir.Attribute, sort: Sort) -> Term:
+    if sort.kind != "int":
+        return number(attribute.value, sort)
+    return t.const(signed(int(str(attribute).split()[0]) if sort.width > 64 else attribute.value, sort.width))
+
+
+@t.cached
+def _dense(attribute: ir.DenseElementsAttr, shape: tuple[int, ...], sort: Sort) -> Term:
+    """MLIR keeps one copy of equal attributes, so a table that both sides have is hashed once."""
+    if attribute.is_splat:
+        return splat(_scalar(attribute.get_splat_value().maybe_downcast(), sort), tuple(map(t.const, shape)), sort)
+    if not math.prod(shape):
+        values = np.empty(0)
+    elif sort.name in _NATIVE:
+        values = np.asarray(attribute)
+        values = values.view(f"i{values.itemsize}") if values.dtype.kind == "u" else values
+    else:
+        text = str(attribute).removeprefix("dense<").partition(">")[0]
+        values = _from_hex(text[3:-1], math.prod(shape), sort) if text[0] == '"' else _from_list(text, sort)
+    return constant_array(values, shape, sort)
+
+
+def _from_hex(digits: str, count: int, sort: Sort) -> np.ndarray:
+    """Little-endian elements, each of a whole number of bytes."""
+    raw, size = bytes.fromhex(digits), -(-sort.width // 8)
+    if len(raw) != count * size:
+        raise Unsupported("the size of its data does not fit its type")
+    if sort.name == "bf16":
+        return (np.frombuffer(raw, "<u2").astype(np.uint32) << 16).view(np.float32)
+    if sort is BOOL:
+        return np.frombuffer(raw, np.uint8) % 2 == 1
+    if sort.name in _NATIVE:
+        return np.frombuffer(raw, f"<{sort.kind[0]}{size}")
+    if size == 1:
+        return signed(np.frombuffer(raw, np.uint8).astype(np.int64), sort.width)  # type: ignore[arg-type,return-value]
+    return _integers([int.from_bytes(raw[at : at + size], "little") for at in range(0, len(raw), size)], sort)
+
+
+def _from_list(text: str, sort: Sort) -> np.ndarray:
+    words = re.findall(r"[^\[\], ]+", text)
+    if sort.kind == "int":
+        return _integers([int(word) for word in words], sort)
+    # A float that has no decimal form is printed as its bits.
+    values = [compute("from_bits", [int(w, 16)], sort, sort) if "x" in w else rounded(float(w), sort) for w in words]
+    return np.array(values, np.float32)
+
+
+def _integers(values: list[int], sort: Sort) -> np.ndarray:
+    return np.array([signed(value, sort.width) for value in values], np.int64 if sort.width <= 64 else object)
