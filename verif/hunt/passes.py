@@ -3,26 +3,29 @@
 import re
 from random import Random
 
+_ON_FUNCTIONS = "--pass-pipeline=builtin.module(func.func({}))".format
 #: MLIR's own passes that should keep a program's meaning. `{a|b}` is a choice that is made anew for each program.
 _USUAL = (
     "--affine-data-copy-generate=generate-dma=0 fast-mem-space=0 skip-non-unit-stride-loops={0|1}",
     "--affine-expand-index-ops",
     "--affine-expand-index-ops-as-affine",
     "--affine-loop-coalescing",
-    "--affine-loop-fusion=mode={greedy|greedy|producer|sibling} maximal={0|1}",
+    "--affine-loop-fusion",
+    "--affine-loop-fusion=mode={greedy|producer|sibling} maximal={0|1}",
     "--affine-loop-invariant-code-motion",
     "--affine-loop-normalize=promote-single-iter={0|1}",
     "--affine-loop-tile=tile-size={2|3|4} separate={0|1}",
-    "--affine-loop-unroll=unroll-factor={2|3|4|-1} cleanup-unroll={0|1}",
-    "--affine-loop-unroll-jam=unroll-jam-factor={2|3}",
+    _ON_FUNCTIONS("affine-loop-unroll{unroll-factor={2|3|4|-1} cleanup-unroll={0|1}}"),
+    _ON_FUNCTIONS("affine-loop-unroll-jam{unroll-jam-factor={2|3}}"),
     "--affine-parallelize=parallel-reductions={0|1}",
     "--affine-scalrep",
-    "--affine-simplify-min-max",
+    _ON_FUNCTIONS("affine-simplify-min-max"),
     "--affine-simplify-structures",
     "--arith-expand",
     "--arith-int-range-narrowing=int-bitwidths-supported={8|8,16,32}",
     "--arith-unsigned-when-equivalent",
-    "--canonicalize",
+    # It holds more rewrites than any other.
+    *["--canonicalize"] * 6,
     "--convert-linalg-to-loops",
     "--cse",
     "--expand-strided-metadata",
@@ -49,9 +52,13 @@ _USUAL = (
 
 
 def name_of(flag: str) -> str:
-    """Without its options. A whole pipeline has no other name than its text."""
+    """Without its options. For a whole pipeline, the passes in it."""
     name, _, value = flag.lstrip("-").partition("=")
-    return value if name in ("p", "pass-pipeline") else name
+    if name not in ("p", "pass-pipeline"):
+        return name
+    while (bare := re.sub(r"\{[^{}]*\}", "", value)) != value:
+        value = bare
+    return re.sub(r"[\w.]+\(|[) ]", "", value)
 
 
 def usual(help_text: str) -> list[str]:

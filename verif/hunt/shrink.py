@@ -12,6 +12,8 @@ from verif.hunt.trial import Trial
 _NUMBER = re.compile(r"(?<![\w.%])\d+(?![\d.])(?!x[0-9A-F]{8})|(?<=[\d?]x)\d+(?=x)")
 #: What a line can do without: a term of an affine expression, a step, a flag.
 _DETAIL = re.compile(r" ([-+*]|floordiv|ceildiv|mod) -?(\d+|%\w+|[ds]\d)\b| step \d+| overflow<\w+>| disjoint")
+_CARRYING = re.compile(r"([%\w, ]+) = (.*) iter_args\((.*)\) -> \((.*)\)(.*)")
+_YIELD = re.compile(r"(\w+\.yield) (.*) : .*")
 
 
 def shrink(trial: Trial, attempt: Callable[[Sketch, tuple[str, ...]], Trial]) -> Iterator[Trial]:
@@ -42,7 +44,7 @@ def _candidates(trial: Trial) -> Iterator[tuple[Sketch, tuple[str, ...]]]:
     sketch, flags = trial.sketch, trial.flags
     for k in range(len(flags) if len(flags) > 1 else 0):
         yield sketch, flags[:k] + flags[k + 1 :]
-    for edit in (_fewer_results, _fewer_ops, _simpler_lines):
+    for edit in (_fewer_results, _fewer_ops, _fewer_carried, _simpler_lines):
         yield from ((_without_unused_constants(smaller), flags) for smaller in edit(sketch))
 
 
@@ -73,6 +75,21 @@ def _fewer_ops(sketch: Sketch) -> Iterator[Sketch]:
             yield replace(sketch, lines=(*lines[:start], *kept, *lines[end:]))
 
 
+def _fewer_carried(sketch: Sketch) -> Iterator[Sketch]:
+    for start, end in _statements(sketch.lines):
+        loop, last = _CARRYING.fullmatch(sketch.lines[start]), _YIELD.fullmatch(sketch.lines[end - 2])
+        if not loop or not last:
+            continue
+        lists = [part.split(", ") for part in (*loop.group(1, 3, 4), last[2])]
+        for k in range(len(lists[0])):
+            results, starts, types, yielded = (", ".join(each[:k] + each[k + 1 :]) for each in lists)
+            header = f"{results} = {loop[2]} iter_args({starts}) -> ({types})" if results else loop[2]
+            ending = [f"{last[1]} {yielded} : {types}"] if results else []
+            lines = list(sketch.lines)
+            lines[start : end - 1] = [header + loop[5], *lines[start + 1 : end - 2], *ending]
+            yield replace(sketch, lines=tuple(lines))
+
+
 def _statements(lines: tuple[str, ...], first: int = 0, nested: bool = True) -> Iterator[tuple[int, int]]:
     """The first line of each op, and the line after its last."""
     opened: list[int] = []
@@ -91,7 +108,8 @@ def _simpler_lines(sketch: Sketch) -> Iterator[Sketch]:
         simpler = [line[: found.start()] + line[found.end() :] for found in _DETAIL.finditer(line)]
         for found in _NUMBER.finditer(line):
             simpler += [f"{line[: found.start()]}{n}{line[found.end() :]}" for n in _below(int(found[0]))]
-        yield from (replace(sketch, lines=(*sketch.lines[:k], new, *sketch.lines[k + 1 :])) for new in simpler)
+        for new in simpler:
+            yield replace(sketch, lines=(*sketch.lines[:k], re.sub(r"-0(?!\.)", "0", new), *sketch.lines[k + 1 :]))
     # A size stands in many places, which must change together.
     for size in sorted({int(n) for n in _NUMBER.findall(str(sketch))}, reverse=True):
         yield from (_renumbered(sketch, size, smaller) for smaller in _below(size))

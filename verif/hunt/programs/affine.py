@@ -22,23 +22,27 @@ class _Nests:
         #: The first and last bound and the step of earlier loops. Passes look for loops that share them.
         self._ranges: dict[int, tuple[Value, Value, int]] = {}
         self._stored: list[Value] = []
-        self._oddness = d.pick((0.1, 0.3, 0.6))
+        #: Most passes give up on a nest that is odd in several ways at once.
+        self._oddness = d.pick((0.2, 0.2, 0.5, 1))
+
+    def _odd(self, probability: float) -> bool:
+        return self.d.chance(probability * self._oddness)
 
     def loop(self, counters: list[Value], depth: int) -> list[Value]:
         d = self.d
-        if len(counters) not in self._ranges or d.chance(0.35):
-            start, step = d.pick((0, 0, 0, 0, 1, 1, 2, -2)), d.pick((1, 1, 1, 1, 2, 3))
+        if len(counters) not in self._ranges or self._odd(0.7):
+            start, step = d.pick((1, 1, 2, -2)) * self._odd(0.7), d.between(2, 3) if self._odd(0.5) else 1
             self._ranges[len(counters)] = self._bound(start), self._bound(start + d.size()), step
         low, high, step = self._ranges[len(counters)]
         lows, highs = [low], [high]
-        if counters and d.chance(0.2):
+        if counters and self._odd(0.3):
             side = d.pick((lows, highs))
             side[d.between(0, 1) :] = [shifted(d.pick(counters), d.between(0, 2))]
         first = max(bound.low for bound in lows)
         counter = d.fresh("index", first, max(min(bound.high for bound in highs) - 1, first), "i")
         header = f"affine.for {counter} = {_limit('max', lows, counters)} to {_limit('min', highs, counters)}"
         header += f" step {step}" * (step > 1)
-        carried = [d.fresh(d.element) for _ in range(d.pick((0, 0, 0, 0, 0, 0, 1, 1, 2)))]
+        carried = [d.fresh(d.element) for _ in range(d.pick((1, 1, 2)) * self._odd(0.4))]
         if carried:
             starts = commas(f"{value} = {d.datum()}" for value in carried)
             header += f" iter_args({starts}) -> ({commas([d.element] * len(carried))})"
@@ -49,11 +53,11 @@ class _Nests:
 
     def _body(self, counters: list[Value], depth: int, carried: list[Value]) -> None:
         d = self.d
-        if depth and d.chance(0.2):
+        if depth and self._odd(0.3):
             self.statement(counters)
         if depth:
             self.loop(counters, depth)
-        for _ in range(d.chance(0.2) if depth or carried else d.pick((1, 1, 1, 2))):
+        for _ in range(self._odd(0.3) if depth or carried else d.pick((1, 1, 1, 2))):
             self.statement(counters)
         if carried:
             yielded = [
@@ -62,11 +66,11 @@ class _Nests:
             d.emit(f"affine.yield {typed(yielded)}")
 
     def _bound(self, number: int) -> Value:
-        return self.d.argument("index", number) if self.d.chance(self.d.openness / 2) else literal(number)
+        return self.d.argument("index", number) if self._odd(self.d.openness) else literal(number)
 
     def statement(self, counters: list[Value]) -> None:
         d = self.d
-        if counters and d.chance(0.12):
+        if counters and self._odd(0.2):
             tests = [f"{expression(d, counters, 2)} {d.pick(('>=', '>=', '=='))} 0" for _ in range(d.between(1, 2))]
             with d.region(f"affine.if {applied(tests, counters, 'affine_set<{} : ({})>')}"):
                 self.statement(counters)
@@ -100,7 +104,7 @@ class _Nests:
         for k, size in enumerate(buffer.type.sizes):
             if not counters or d.chance(0.12):
                 index = literal(d.between(0, 2))
-            elif d.chance(self._oddness):
+            elif self._odd(0.7):
                 index = expression(d, d.shuffled(counters), d.pick((1, 1, 2)))
             else:
                 index = counters[k % len(counters)] if d.chance(0.8) else d.pick(counters)

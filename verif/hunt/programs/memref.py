@@ -24,6 +24,12 @@ def _allocated(d: Draft, type: Shaped) -> Value:
     return d.op(f"memref.{d.pick(('alloc', 'alloca'))}({views.open_sizes(d, type)}) : {type}", type)
 
 
+def copy_of(d: Draft, source: Value) -> Value:
+    copy = _allocated(d, source.type)
+    d.emit(f"memref.copy {source}, {copy} : {source.type} to {source.type}")
+    return copy
+
+
 def load(d: Draft, source: Value, index: Value | None = None) -> Value:
     return d.op(f"memref.load {_place(d, source, index)}", d.element)
 
@@ -45,10 +51,9 @@ def _place(d: Draft, buffer: Value, index: Value | None) -> str:
 
 
 def program(d: Draft) -> None:
-    type = d.shaped("memref", [d.size() + 1 for _ in range(d.between(1, 3))])
-    first = d.argument(type)
+    first = d.argument(d.shaped("memref", [d.size() + 1 for _ in range(d.between(1, 3))]))
     if d.chance(0.25):
-        d.emit(f"memref.copy {first}, {_allocated(d, type)} : {type} to {type}")
+        copy_of(d, first)
     for _ in range(d.between(1, 3)):
         step = d.pick((views.sliced, views.sliced, views.sliced, views.collapsed, views.expanded, views.cast))
         step(d, d.recent(d.of_kind("memref")))

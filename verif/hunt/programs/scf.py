@@ -92,9 +92,12 @@ def _statement(d: Draft, index: Value) -> None:
 def parallel_program(d: Draft) -> None:
     """Each iteration writes an element of its own, and reads no other of the same buffer, so there is no race."""
     rank = d.between(1, 2)
-    buffers = [d.argument(d.shaped("memref", [memref.ROOMY] * rank)) for _ in range(3)]
+    type = d.shaped("memref", [memref.ROOMY] * rank)
+    # Passes take arguments to alias one another, and leave loops over several of them alone.
+    given, local = d.argument(type), d.chance(0.7)
+    buffers = [given, *(memref.copy_of(d, given) if local else d.argument(type) for _ in range(2))]
     ranges = [_range(d) for _ in range(rank)]
-    for _ in range(d.between(1, 3)):
+    for _ in range(d.pick((1, 2, 2, 3))):
         if d.chance(0.2):
             ranges = [_range(d) for _ in range(rank)]
         counters = [_counter(d, low, high) for low, high, _ in ranges]
@@ -106,11 +109,13 @@ def parallel_program(d: Draft) -> None:
             if d.chance(0.4):
                 value = d.combined(value, d.op(f"memref.load {target}[{own}] : {target.type}", d.element))
             d.emit(f"memref.store {value}, {target}[{own}] : {target.type}")
+    if local and target != given:
+        d.emit(f"memref.copy {target}, {given} : {type} to {type}")
 
 
 def _distinct_place(d: Draft, counters: list[Value]) -> str:
     indices = []
     for counter in d.shuffled(counters) if d.chance(0.3) else counters:
-        by = max(-counter.low, 0) + d.chance(0.25)
+        by = max(-counter.low, 0) + d.chance(0.15)
         indices.append(d.op(f"affine.apply {applied([shifted(counter, by)], counters)}", "index") if by else counter)
     return commas(indices)
