@@ -59,13 +59,36 @@ class Loop(NamedTuple):
         """The carried values that number `k` depends on, itself first."""
         order = [k]
         for position in order:
-            used = self.nexts[position].free
+            used = self.nexts[position].free | self.carried[position].free
             order += [n for n, var in enumerate(self.carried) if t.bit_of(var) & used and n not in order]
         return order
 
     def only(self, kept: list[int]) -> "Loop":
         carried, inits, nexts = (tuple([part[k] for k in kept]) for part in self[2:])
         return Loop(self.counters, self.counts, carried, inits, nexts)
+
+    def apart_from(self, taken: int) -> "Loop":
+        """The same loop, binding no name in the mask `taken`."""
+        if not self.binds & taken:
+            return self
+        names = t.unused_names(taken | self.binds | t.free_in(self.args))
+        old = [var for var in self.counters + self.carried if t.bit_of(var) & taken and not var.shape]
+        new = [t.renamed(var, next(names)) for var in old]
+        sizes = Substitution(old, new)
+        for var in self.carried:
+            if var.shape and t.bit_of(var) & taken:
+                old.append(var)
+                new.append(t.renamed(var, next(names), sizes.all(var.dims)))
+        change = Substitution(old, new)
+        return Loop(*[change.all(part) for part in self])
+
+    def outermost(self) -> "Loop":
+        """The same loop with one counter, and the others as a loop in its body."""
+        if len(self.counters) == 1:
+            return self
+        inner = Loop(self.counters[1:], self.counts[1:], self.carried, self.inits, self.nexts)
+        inner = inner.apart_from(t.mask_of(self.carried))._replace(inits=self.carried)
+        return Loop(self.counters[:1], self.counts[:1], self.carried, self.inits, inner.results())
 
 
 def result(loop: Term, k: int, shape: Terms) -> Term:

@@ -61,14 +61,14 @@ def substitute(term: Term, variables: Iterable[Term], values: Iterable[Term]) ->
 
 
 def replace(term: Term, replacements: Mapping[Term, Term]) -> Term:
-    """Swap whole subterms. Those under a binder that could capture a variable of either side are left alone."""
+    """Swap whole scalars. Those in arrays, or under a binder that could capture a variable of theirs, are left."""
     done = dict(replacements)
     lowest = min((old.height for old in replacements), default=term.height)
     involved = t.free_in(replacements) | t.free_in(replacements.values())
 
     def visit(node: Term) -> Term:
         if node not in done:
-            skip = node.height <= lowest or node.binds & involved
+            skip = node.height <= lowest or node.shape is not None or node.binds & involved
             done[node] = node if skip else t.rebuild(node, tuple([visit(arg) for arg in node.args]))
         return done[node]
 

@@ -40,7 +40,9 @@ F = TypeVar("F", bound=Callable[..., Any])
 
 
 class Term:
-    __slots__ = ("args", "binds", "data", "free", "height", "hi", "id", "lo", "op", "param", "risky", "shape", "sort")
+    __slots__ = (
+        "args", "binds", "data", "free", "height", "hi", "id", "leaves", "lo", "op", "param", "risky", "shape", "sort",
+    )  # fmt: skip
 
     op: str
     args: Terms
@@ -54,6 +56,8 @@ class Term:
     #: The variables that occur free, and those that this node binds: one bit for each name.
     free: int
     binds: int
+    #: The inputs and the free variables that it depends on: one bit for each name.
+    leaves: int
     risky: bool
     #: Whether it depends on more than sizes, integer arguments and loop counters.
     data: bool
@@ -121,13 +125,15 @@ def make(
     term = Term()
     term.op, term.args, term.param, term.sort = key
     term.id, term.risky, term.shape, term.binds = len(_table), risky, shape, binds
+    leaves = param[1] if op == VAR else bit(param[0]) if op == SYMBOL else 0
     free, height, data = 0, 0, op in _DATA or sort.kind in ("float", "opaque")
     for arg in args:
         free |= arg.free
+        leaves |= arg.leaves
         data = data or arg.data
         if arg.height > height:
             height = arg.height
-    term.free, term.height, term.data = free & ~binds, height + 1, data
+    term.free, term.leaves, term.height, term.data = free & ~binds, leaves & ~binds, height + 1, data
     term.lo, term.hi = bounds(term) if bounds else (sort.lo, sort.hi)
     _table[key] = term
     return term

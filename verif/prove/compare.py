@@ -1,0 +1,189 @@
+"""Whether one value refines another: it is the same, or the first is poison.
+
+Every op is monotone in this order, so it is enough that two terms have the same shape and that their parts refine.
+What differs in shape goes to the rules for loops, and last to the solver.
+"""
+
+from verif.core import clock
+from verif.core import terms as t
+from verif.core.arrays import read
+from verif.core.logic import any_of, both, equal, negate
+from verif.core.poison import payload, poisoned
+from verif.core.rewriting import replace
+from verif.core.scalars import COMMUTATIVE
+from verif.core.terms import FALSE, Term
+from verif.prove.arithmetic.facts import Facts
+from verif.prove.goals import Goals, choice_in
+from verif.prove.licences import licensed, variants
+from verif.prove.loops.induction import Induction, is_looped
+from verif.prove.loops.reorder import Reordering
+from verif.prove.smt.encode import same
+
+_ATOMS = (t.READ, t.FOLD, t.OPAQUE)
+
+
+class Comparison:
+    """All its methods take terms that are simplified under the facts given."""
+
+    def __init__(self, goals: Goals, *, reassociate: bool) -> None:
+        self.goals, self.reassociate = goals, reassociate
+        self.definitions = goals.premises.definitions
+        self.simplify, self.meanings = self.definitions.simplify, self.definitions.meanings
+        self.induction, self.reordering = Induction(self), Reordering(self)
+        #: How many more cuts may be opened again.
+        self.reopenings = 0
+        self._alike: dict[tuple[Term, Term, Facts], bool] = {}
+
+    def values(self, before: Term, after: Term, facts: Facts) -> bool:
+        """For scalars or arrays, which need not be simplified."""
+        if before is after:
+            return True
+        if before.shape is not None:
+            if len(before.dims) != len(after.dims) or not self.same_indices(before.dims, after.dims, facts):
+                return False
+            facts, index = facts.over(self.simplify.all(before.dims, facts), before.free | after.free)
+            before, after = read(before, index), read(after, index)
+        return self.refines(self.simplify(before, facts), self.simplify(after, facts), facts)
+
+    def same_indices(self, these: t.Terms, those: t.Terms, facts: Facts) -> bool:
+        return all(a is b or self.refines(*self.simplify.all((a, b), facts), facts) for a, b in zip(these, those))
+
+    def refines(self, before: Term, after: Term, facts: Facts) -> bool:
+        if before is after or before.op == t.POISON:
+            return True
+        for term in (before, after):
+            if term.op == t.ITE and (not term.args[0].data or (term is before and _is_tainted(term))):
+                return self.by_cases(term.args[0], before, after, facts)
+        return self.alike(before, after, facts) or self._by_solver(before, after, facts)
+
+    def by_cases(self, condition: Term, before: Term, after: Term, facts: Facts) -> bool:
+        for case, value in ((condition, t.TRUE), (negate(condition), FALSE)):
+            inner = facts.assume(case)
+            sides = [self.simplify(replace(term, {condition: value}), inner) for term in (before, after)]
+            if not self.refines(sides[0], sides[1], inner):
+                return False
+        return True
+
+    def alike(self, before: Term, after: Term, facts: Facts) -> bool:
+        """By their structure alone."""
+        key = before, after, facts
+        if key not in self._alike:
+            clock.tick()
+            self._alike[key] = False
+            self._alike[key] = (
+                self._congruent(before, after, facts)
+                or self.reordering.refines(before, after, facts)
+                or self.induction.unfolded(before, after, facts)
+                or any(self.part(other, after, facts) for other in variants(before))
+            )
+        return self._alike[key]
+
+    def part(self, before: Term, after: Term, facts: Facts) -> bool:
+        """Floats are left for the solver to see in their context."""
+        if before.shape is not None or after.shape is not None:
+            return before.shape is not None and after.shape is not None and self.values(before, after, facts)
+        if before.sort.kind != after.sort.kind or (before.sort.kind != "int" and before.sort is not after.sort):
+            return False
+        if before is after or before.sort.kind != "float" or before.op == t.POISON or t.ITE in (before.op, after.op):
+            return self.refines(before, after, facts)
+        return self.alike(before, after, facts)
+
+    def _congruent(self, before: Term, after: Term, facts: Facts) -> bool:
+        op, these, those = before.op, before.args, after.args
+        if op != after.op or (op != t.FOLD and len(these) != len(those)):
+            return False
+        if op == t.READ:
+            arrays = (
+                these[0] is those[0] or (is_looped(before) and is_looped(after)) or _same_opaque(these[0], those[0])
+            )
+            if not arrays or not self.same_indices(these[1:], those[1:], facts):
+                return False
+            if these[0] is those[0] or these[0].op == t.OPAQUE:
+                return these[0] is those[0] or self._congruent(these[0], those[0], facts)
+        if op in (t.READ, t.FOLD):
+            return self.induction.refines(before, after, facts)
+        if op in (t.PAYLOAD, t.POISONED):
+            return self._is_equal(these[0], those[0], facts)
+        if op == t.APPLY and before.sort is after.sort and licensed(before, after, self.reassociate):
+            orders = [those, (those[1], those[0], *those[2:])] if before.param[0] in (*COMMUTATIVE, "fma") else [those]
+            orders.sort(key=lambda order: -sum(map(_likeness, these, order)))
+            return any(all(self.part(a, b, facts) for a, b in zip(these, order)) for order in orders)
+        if op == t.OPAQUE and _same_opaque(before, after):
+            pairs = list(zip(these, those))[: before.param[1]]
+            return all(a is b or self.part(*self.simplify.all((a, b), facts), facts) for a, b in pairs)
+        return op == t.ITE and these[0] is those[0] and all(map(self.part, these[1:], those[1:], [facts] * 2))
+
+    def _is_equal(self, before: Term, after: Term, facts: Facts) -> bool:
+        return self.alike(before, after, facts) and (not before.risky or self.alike(after, before, facts))
+
+    def _by_solver(self, before: Term, after: Term, facts: Facts) -> bool:
+        if before.data or after.data:
+            if (condition := choice_in(before, after, data=True)) is not None:
+                return self.by_cases(condition, before, after, facts)
+            if (aligned := self._aligned(before, after, facts)) is not after:
+                return self.refines(before, aligned, facts)
+            if opened := self._reopened(before, after, facts, shared=False):
+                return self.refines(*opened, facts)
+        sort = before.sort
+        agree = (equal if sort.kind in ("int", "bool") else same)(payload(before), payload(after))
+        goal = any_of([poisoned(before), both(negate(poisoned(after)), agree)])
+        if self.goals.shows(goal if goal.data else self.simplify(goal, facts), facts):
+            return True
+        opened = self._reopened(before, after, facts, shared=True)
+        return opened is not None and self.refines(*opened, facts)
+
+    def _aligned(self, before: Term, after: Term, facts: Facts) -> Term:
+        """`after`, with each part that the solver cannot look into replaced by an equal one of `before`."""
+        mine, theirs = _atoms(before), _atoms(after)
+        found = {}
+        for atom in theirs:
+            if atom not in mine and atom is not after:
+                partners = [other for other in mine if other.sort is atom.sort and _likeness(other, atom) > 0]
+                partners.sort(key=lambda other: (other in theirs, -_likeness(other, atom)))
+                if partner := next((p for p in partners[:4] if self._is_equal(p, atom, facts)), None):
+                    found[atom] = partner if atom.risky else payload(partner)
+        aligned = replace(after, found) if found else after
+        return aligned if len(set(_atoms(aligned)) - set(mine)) < len(set(theirs) - set(mine)) else after
+
+    def _reopened(self, before: Term, after: Term, facts: Facts, *, shared: bool) -> tuple[Term, Term] | None:
+        """Both sides, with the latest cut that only one of them reads, or else that both read, opened again."""
+        if not self.meanings or self.reopenings <= 0:
+            return None
+        mine, theirs = (
+            {a for a in _atoms(s) if a.op == t.READ and a.args[0] in self.meanings} for s in (before, after)
+        )
+        both_read = {atom.args[0] for atom in mine} & {atom.args[0] for atom in theirs}
+        atoms = [atom for atom in mine ^ theirs if shared or atom.args[0] not in both_read]
+        if not atoms:
+            return None
+        self.reopenings -= 1
+        array = max((atom.args[0] for atom in atoms), key=lambda name: name.id)
+        opened = {}
+        for atom in (atom for atom in mine | theirs if atom.args[0] is array):
+            element = self.definitions.element(self.meanings[array], atom.args[1:], facts)
+            if element.op == t.READ and element.args[0] is self.meanings[array]:
+                return None
+            opened[atom] = element if atom.risky else payload(element)
+        return self.simplify(replace(before, opened), facts), self.simplify(replace(after, opened), facts)
+
+
+def _is_tainted(choice: Term) -> bool:
+    return t.POISON in (choice.args[1].op, choice.args[2].op)
+
+
+def _same_opaque(before: Term, after: Term) -> bool:
+    return before.op == after.op == t.OPAQUE and before.param == after.param and before.sort is after.sort
+
+
+def _atoms(term: Term) -> dict[Term, None]:
+    parts = t.walk([term], lambda part: part.data and part.op not in _ATOMS)
+    return dict.fromkeys([part for part in parts if part.op in _ATOMS])
+
+
+def _likeness(one: Term, other: Term) -> int:
+    """A guess at whether two terms are equal."""
+    if one is other:
+        return 4
+    if one.op == other.op == t.READ and not is_looped(one):
+        return 3 if one.args[0] is other.args[0] or _same_opaque(one.args[0], other.args[0]) else -1
+    return (one.op == other.op) + (one.leaves & ~one.free == other.leaves & ~other.free)

@@ -1,0 +1,103 @@
+"""Proves a condition by every means there is, cheapest first, and keeps a note of each that stays open."""
+
+from typing import NamedTuple
+
+from verif.core import terms as t
+from verif.core.errors import Undecided
+from verif.core.logic import all_of, conjuncts, is_zero, negate
+from verif.core.terms import FALSE, TRUE, Term
+from verif.prove import solve
+from verif.prove.arithmetic import samples
+from verif.prove.arithmetic.facts import Facts
+from verif.prove.arithmetic.products import lemmas
+from verif.prove.exhaust import holds_everywhere
+from verif.prove.premises import Premises
+from verif.prove.smt.encode import Full
+from verif.prove.smt.exact import Exact
+
+_MAX_SPLITS = 10
+#: Seconds for one solver question, before and after the search for a counterexample has had its turn.
+_HASTY, _PATIENT = 0.2, 20.0
+
+
+class Doubt(NamedTuple):
+    """Where the facts and `violation` hold, something may be wrong."""
+
+    facts: Facts
+    violation: Term
+
+
+def choice_in(*roots: Term, data: bool = False) -> Term | None:
+    """The simplest condition on indices that some choice in `roots` depends on, outside loops."""
+    parts = t.walk(roots, lambda part: part.shape is None and not part.binds)
+    conditions = [p.args[0] for p in parts if p.op == t.ITE and not p.args[0].data and (p.data or not data)]
+    return min(conditions, key=lambda condition: condition.height, default=None)
+
+
+def exact_conditions(doubt: Doubt) -> list[Term]:
+    """The violation, and the facts about the values in it."""
+    parts = set(t.walk([doubt.violation], lambda part: part.op not in (t.READ, t.FOLD, t.OPAQUE)))
+    leaves = 0
+    for part in parts:
+        leaves |= part.leaves if part.op in (t.SYMBOL, t.VAR, t.READ) else 0
+    plain = any(part.op in (t.SYMBOL, t.VAR) for part in parts)
+    return [doubt.violation, *[fact for fact in doubt.facts.known if fact.leaves & leaves and (plain or fact.data)]]
+
+
+class Goals:
+    def __init__(self, premises: Premises, *, patient: bool) -> None:
+        self.premises, self.patient = premises, patient
+        self.simplify = premises.definitions.simplify
+        self.doubts: list[Doubt] = []
+        #: Whether something stayed open that more time might settle.
+        self.hurried = False
+
+    def shows(self, goal: Term, facts: Facts) -> bool:
+        """`goal` is simplified already."""
+        return facts.proves(goal) or all(self._shows(part, facts) for part in conjuncts(goal))
+
+    def _shows(self, goal: Term, facts: Facts) -> bool:
+        if facts.proves(goal):
+            return True
+        richer = facts.assume(self.premises.corners)
+        if richer is not facts and richer.proves(goal):
+            return True
+        richer = richer.assume(self.premises.instances(goal, facts))
+        return self._by_cases(goal if richer is facts else self.simplify(goal, richer), richer, _MAX_SPLITS)
+
+    def _by_cases(self, goal: Term, facts: Facts, splits: int) -> bool:
+        if facts.proves(goal) or facts.is_impossible():
+            return True
+        data = goal.data or any(fact.data for fact in facts.known)
+        if data or not facts.points & ~samples.holding(goal):
+            question = facts.question(negate(goal), everything=goal is FALSE)
+            condition = choice_in(goal) if splits and question.products else None
+            if condition is not None:
+                cases = [facts.assume(case) for case in (condition, negate(condition))]
+                return all(self._by_cases(self.simplify(goal, case), case, splits - 1) for case in cases)
+            if (data or question.products) and self._by_solver(goal, facts):
+                return True
+        self.doubts.append(Doubt(facts, negate(goal)))
+        return False
+
+    def _by_solver(self, goal: Term, facts: Facts) -> bool:
+        if holds_everywhere(goal, facts):
+            return True
+        seconds = _PATIENT if self.patient else _HASTY
+        question = facts.question(negate(goal), everything=goal is FALSE, wide=goal.data)
+        if question.products:
+            question.add(lemmas(question))
+        self.hurried = True
+        if solve.is_unsatisfiable(Full(question).script(), min(seconds, 1.0) if goal.data else seconds / 2):
+            return True
+        if not self.patient or goal is FALSE:
+            return False
+        try:
+            script = Exact(exact_conditions(Doubt(facts, negate(goal)))).script
+        except Undecided:
+            return False
+        return solve.is_unsatisfiable(script, seconds, afresh=True)
+
+    def all_equal(self, left: t.Terms, right: t.Terms, facts: Facts) -> bool:
+        differing = [self.simplify(a - b, facts) for a, b in zip(left, right) if a is not b]
+        return self.shows(all_of([is_zero(gap) for gap in differing]) if differing else TRUE, facts)

@@ -1,0 +1,1 @@
+"""What loops compute, and when two of them compute the same."""

@@ -1,0 +1,196 @@
+"""The normal form of a fold over scalars. Each rule takes a step that is already simplified."""
+
+from collections.abc import Callable
+
+from verif.core import terms as t
+from verif.core.integers import ceil_divide, maximum, minimum, wrap
+from verif.core.logic import all_of, any_of, at_most, both, conjuncts, equal, ite, less, negate, within
+from verif.core.loops import Loop, fold
+from verif.core.rewriting import Substitution, substitute
+from verif.core.terms import FALSE, TRUE, Term
+from verif.prove.arithmetic.facts import Facts
+from verif.prove.loops.witness import Depends, line, only_value
+
+Simplify = Callable[[Term, Facts], Term]
+
+
+def reduced(loop: Loop, k: int, facts: Facts, simplify: Simplify) -> Term:
+    """Scalar `k` at the end of a loop with one counter. `facts` are those outside it."""
+    loop = loop.only(loop.needed_for(k))
+    try:
+        return _Reduction(loop, facts, simplify).result()
+    except Depends as open_:
+        whole = fold(loop, 0)
+        cases = [simplify(whole, facts.assume(c)) for c in (open_.condition, negate(open_.condition))]
+        return ite(open_.condition, *cases)
+
+
+def changes(step: Term, old: Term, carried: int) -> Term:
+    """A condition, free of what is `carried`, without which `step` is `old`."""
+    if step is old:
+        return FALSE
+    if step.op != t.ITE or step.args[0].free & carried:
+        return TRUE
+    condition, then, otherwise = step.args
+    then, otherwise = changes(then, old, carried), changes(otherwise, old, carried)
+    if FALSE in (then, otherwise):
+        return both(condition, then) if otherwise is FALSE else both(negate(condition), otherwise)
+    return ite(condition, then, otherwise)
+
+
+def _given(step: Term, old: Term, carried: int) -> Term:
+    """`step`, where `changes` of it holds."""
+    if step.op != t.ITE or step.args[0].free & carried:
+        return step
+    condition, then, otherwise = step.args
+    if old in (then, otherwise):
+        return _given(then if otherwise is old else otherwise, old, carried)
+    return ite(condition, _given(then, old, carried), _given(otherwise, old, carried))
+
+
+class _Reduction:
+    """`for i < count: if guard(i): carried = values(i, carried)`."""
+
+    def __init__(self, loop: Loop, facts: Facts, simplify: Simplify) -> None:
+        self.loop, self.facts, self.simplify = loop, facts, simplify
+        [self.counter], [self.count] = loop.counters, loop.counts
+        self.bit, self.carried = t.bit_of(self.counter), t.mask_of(loop.carried)
+        guards = [changes(step, old, self.carried) for step, old in zip(loop.nexts, loop.carried)]
+        self.guard = any_of(guards)
+        self.values = tuple(
+            _given(step, old, self.carried) if guard is self.guard else step
+            for step, old, guard in zip(loop.nexts, loop.carried, guards)
+        )
+
+    def result(self) -> Term:
+        if self.guard is FALSE:
+            return self.loop.inits[0]
+        inside = self.facts.enter(self.counter, self.count)
+        # An inner fold that does not run changes nothing either.
+        pairs = zip(self.values, self.loop.carried)
+        runs = any_of(
+            [less(0, v.args[1]) if v.op == t.FOLD and Loop.of(v).inits[0] is old else TRUE for v, old in pairs]
+        )
+        only = only_value(self.counter, both(self.guard, runs if not runs.free & self.carried else TRUE), inside)
+        if only is None and self.facts.proves(at_most(self.count, 1)):
+            only = t.ZERO
+        if only is not None:
+            return self._iteration(self.simplify(only, self.facts))
+        hoisted = all_of([part for part in conjuncts(self.guard) if not part.free & self.bit])
+        facts = self.facts if hoisted.data else self.facts.assume(hoisted)
+        return ite(hoisted, self._over_range(facts), self.loop.inits[0])
+
+    def _iteration(self, at: Term) -> Term:
+        """The effect of one iteration, if it takes place."""
+        guard = both(within(at, self.count), substitute(self.guard, [self.counter], [at]))
+        value = Substitution((self.counter, *self.loop.carried), (at, *self.loop.inits))(self.values[0])
+        if self.values[0].free & self.bit:
+            return self.simplify(ite(guard, value, self.loop.inits[0]), self.facts)
+        return ite(self.simplify(guard, self.facts), value, self.loop.inits[0])
+
+    def _over_range(self, facts: Facts) -> Term:
+        """Bounds in the guard become bounds of the loop."""
+        lows, highs, rest = [t.ZERO], [self.count], []
+        for part in [part for part in conjuncts(self.guard) if part.free & self.bit]:
+            found = line(part.args[0], self.counter, self.bit) if part.op == t.GE else None
+            if found and not found[1].free & self.bit and facts.proves(less(0, found[0])):
+                lows.append(ceil_divide(-found[1], found[0]))
+            elif found and not found[1].free & self.bit and facts.proves(less(found[0], 0)):
+                highs.append(found[1] // -found[0] + 1)
+            else:
+                rest.append(part)
+        nexts = tuple([ite(all_of(rest), value, old) for value, old in zip(self.values, self.loop.carried)])
+        loop = self.loop._replace(nexts=nexts)
+        if len(lows) + len(highs) > 2:
+            low = self.simplify(maximum(*lows), facts)
+            count = self.simplify(minimum(*[high - low for high in highs]), facts)
+            return self.simplify(fold(shifted(loop, low, count), 0), facts)
+        flat = flattened(loop, facts, self.simplify, naturally=True)
+        return self.simplify(fold(flat, 0), facts) if flat else self._closed(loop, facts) or fold(loop, 0)
+
+    def _closed(self, loop: Loop, facts: Facts) -> Term | None:
+        """If the last iteration alone counts, or each adds the same integer."""
+        step, old, init = loop.nexts[0], loop.carried[0], loop.inits[0]
+        if not step.free & self.carried:
+            last = substitute(step, [self.counter], [self.count - 1])
+            return self.simplify(ite(less(0, self.count), last, init), facts)
+        if step.op == t.WRAP and not init.risky and not (stride := step.args[0] - old).free & loop.binds:
+            return self.simplify(wrap(init + stride * maximum(self.count, t.ZERO), step.param), facts)
+        return None
+
+
+def shifted(loop: Loop, start: Term, count: Term) -> Loop:
+    """`count` iterations of a loop, from number `start` on, with the same initial values."""
+    [old] = loop.counters
+    counter = t.counter(old.param[0], count)
+    return loop._replace(
+        counters=(counter,), counts=(count,), nexts=Substitution([old], [start + counter]).all(loop.nexts)
+    )
+
+
+def _inner(loop: Loop) -> tuple[Term, Term, t.Terms] | None:
+    """If the body is one loop over all that is carried: its counter, its count and its steps."""
+    if any(step.op not in (t.FOLD, t.RESULT) for step in loop.nexts):
+        return None
+    counter, count, steps = None, None, dict[Term, Term]()
+    for old, step in zip(loop.carried, loop.nexts):
+        inner = Loop.of(step) if step.op == t.FOLD else Loop.of(step.args[0]).outermost()
+        inner = inner.only(inner.needed_for(0 if step.op == t.FOLD else step.param))
+        if t.free_in(inner.counts + inner.nexts) & t.mask_of(loop.carried) & ~inner.binds or inner.inits[0] is not old:
+            return None
+        count = count or inner.counts[0]
+        counter = counter or t.counter(next(t.unused_names(t.free_in(loop.args) | loop.binds)), count)
+        if inner.counts[0] is not count or len(set(inner.inits) & set(loop.carried)) < len(inner.inits):
+            return None
+        nexts = Substitution(inner.counters + inner.carried, (counter, *inner.inits)).all(inner.nexts)
+        if any(steps.setdefault(var, new) is not new for var, new in zip(inner.inits, nexts)):
+            return None
+    assert counter and count
+    return counter, count, tuple([steps[old] for old in loop.carried])
+
+
+def flattened(loop: Loop, facts: Facts, simplify: Simplify, *, naturally: bool = False) -> Loop | None:
+    """Two nested loops as one, if all inner runs are of one length, except that they may stop at a common end.
+
+        for i < n: for k < clamp(total - i * size, 0, size)        is        for u < total
+
+    with `i == u div size` and `k == u mod size`, provided that `total <= n * size`, or 0 if either is not positive. If `naturally`,
+    only where the step then needs no division.
+    """
+    found = _inner(loop)
+    if found is None:
+        return None
+    [outer], [count], (inner, length, steps) = loop.counters, loop.counts, found
+    bit = t.bit_of(outer)
+    inside = facts.enter(outer, count)
+    for size in _sizes(length, outer):
+        if naturally and t.free_in(Substitution([inner], [inner - outer * size]).all(steps)) & bit:
+            continue
+        rows, width = maximum(count, t.ZERO), maximum(size, t.ZERO)
+        whole = simplify(rows, facts) * simplify(width, facts)
+        ends = [end for part in _parts(length) if not (end := part + outer * size).free & bit]
+        total = simplify(minimum(whole, *ends), facts)
+        expected = minimum(size, total - outer * size)
+        if length is size or inside.proves(simplify(equal(maximum(length, t.ZERO), maximum(expected, t.ZERO)), inside)):
+            flat = t.counter(outer.param[0], total)
+            nexts = Substitution([outer, inner], [flat // size, flat % size]).all(steps)
+            return Loop((flat,), (total,), loop.carried, loop.inits, nexts)
+    return None
+
+
+def _parts(length: Term) -> list[Term]:
+    """What a length is the least or the greatest of."""
+    if length.op in (t.MIN, t.MAX):
+        return [part for arg in length.args for part in _parts(arg)]
+    extremes = [arg for arg in length.args if arg.op in (t.MIN, t.MAX)] if length.op == t.SUM else []
+    if len(extremes) != 1:
+        return [length]
+    scale = length.param[0][length.args.index(extremes[0])]
+    return [length + (part - extremes[0]) * scale for part in _parts(extremes[0])]
+
+
+def _sizes(length: Term, outer: Term) -> list[Term]:
+    bit = t.bit_of(outer)
+    if not length.free & bit:
+        return [length]
+    return list(dict.fromkeys([-found[0] for part in _parts(length) if (found := line(part, outer, bit))]))

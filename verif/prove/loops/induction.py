@@ -1,0 +1,195 @@
+"""Compares two loops in lock step, whether they carry scalars or arrays.
+
+If their last `n` iterations take equal states to equal states, it remains to compare the states before those. One
+iteration of one loop may stand for several of the other.
+"""
+
+from collections.abc import Iterator
+from itertools import islice, permutations
+from typing import TYPE_CHECKING
+
+from verif.core import terms as t
+from verif.core.arrays import read
+from verif.core.integers import maximum
+from verif.core.logic import at_most, equal, ite, less, negate
+from verif.core.loops import Loop, fold
+from verif.core.rewriting import Substitution
+from verif.core.terms import Term, Terms
+from verif.prove.arithmetic.facts import Facts
+from verif.prove.loops.folds import flattened, shifted
+
+if TYPE_CHECKING:
+    from verif.prove.compare import Comparison
+
+_MAX_ORDERS, _MAX_UNROLLED, _MAX_PEELED = 6, 512, 10
+
+
+def is_looped(term: Term) -> bool:
+    """Whether it is a fold, or an element of a loop that has no summary."""
+    return term.op == t.FOLD or (term.op == t.READ and term.args[0].op == t.RESULT)
+
+
+def loop_of(term: Term) -> Loop:
+    """With one counter, and with what `term` takes from it first."""
+    if term.op == t.FOLD:
+        return Loop.of(term)
+    loop = Loop.of(term.args[0].args[0])
+    return loop.only(loop.needed_for(term.args[0].param)).outermost()
+
+
+def _after(loop: Loop, count: Term) -> Terms:
+    """What is carried after `count` iterations, which is no more than the loop has."""
+    if count is t.ZERO:
+        return loop.inits
+    loop = shifted(loop, t.ZERO, count)
+    scalars = loop.carried[0].shape is None
+    return tuple([fold(loop, k) for k in range(len(loop.carried))]) if scalars else loop.results()
+
+
+def _step(loop: Loop, number: Term, state: Terms) -> Terms:
+    return Substitution(loop.counters + loop.carried, (number, *state)).all(loop.nexts)
+
+
+def _repeats(loop: Loop) -> int:
+    """How many ops in a row the first carried value goes through in one iteration."""
+    mask, depths = t.mask_of(loop.carried), dict[Term, int]()
+
+    def depth(term: Term) -> int:
+        if term.free & mask and term not in depths:
+            counts = term.op in (t.FOLD, t.APPLY, t.WRAP) if loop.carried[0].shape is None else term.op in _UPDATES
+            depths[term] = max(map(depth, term.args), default=0) + counts
+        return depths.get(term, 0)
+
+    return max(depth(loop.nexts[0]), 1)
+
+
+_UPDATES = (t.STORE, t.RESULT, t.OPAQUE)
+
+
+class Induction:
+    def __init__(self, comparison: "Comparison") -> None:
+        self.comparison, self.simplify = comparison, comparison.simplify
+        self._peeled = 0
+
+    def refines(self, before: Term, after: Term, facts: Facts) -> bool:
+        if before.op != after.op:
+            return False
+        one, other = (loop_of(term).apart_from(facts.taken) for term in (before, after))
+        if self._loops(one, other, facts):
+            return True
+        flat = [self._flat(loop, facts) for loop in (one, other)]
+        return flat != [one, other] and self._loops(flat[0], flat[1], facts)
+
+    def _flat(self, loop: Loop, facts: Facts) -> Loop:
+        while flatter := flattened(loop, facts, self.simplify):
+            inside = facts.enter(flatter.counters[0], flatter.counts[0])
+            loop = flatter._replace(nexts=self.simplify.all(flatter.nexts, inside))
+        return loop
+
+    def _loops(self, one: Loop, other: Loop, facts: Facts) -> bool:
+        mine, theirs = _repeats(one), _repeats(other)
+        paces = dict.fromkeys([(1, 1), (max(theirs // mine, 1), max(mine // theirs, 1))])
+        return any(self._paced(one, twin, pace, facts) for pace in paces for twin in _orders(one, other))
+
+    def _paced(self, one: Loop, other: Loop, pace: tuple[int, int], facts: Facts) -> bool:
+        """`pace` says how many iterations of each make one step."""
+        counts = [self.simplify(maximum(loop.counts[0], t.ZERO), facts) for loop in (one, other)]
+        mine, theirs = (self.simplify(count // n, facts) for count, n in zip(counts, pace))
+        if mine is theirs or facts.proves(at_most(mine, theirs)) or facts.proves(at_most(theirs, mine)):
+            steps = mine if mine is theirs or facts.proves(at_most(mine, theirs)) else theirs
+            starts = [count - steps * n for count, n in zip(counts, pace)]
+            starts = [t.ZERO if facts.proves(equal(start, 0)) else start for start in starts]
+            if t.ZERO in starts and self._ends(one, other, pace, starts, steps, facts):
+                return True
+            if not any(start is not t.ZERO for start in starts) or pace != (1, 1):
+                return False
+            # The counts may be equal for a reason that takes more to see.
+            return self.comparison.refines(mine, theirs, facts) and self._ends(
+                one, other, pace, [t.ZERO] * 2, mine, facts
+            )
+        if pace == (1, 1) and self.comparison.refines(mine, theirs, facts):
+            return self._ends(one, other, pace, [t.ZERO] * 2, mine, facts)
+        shorter = at_most(mine, theirs)
+        return all(self._paced(one, other, pace, facts.assume(case)) for case in (shorter, negate(shorter)))
+
+    def _ends(
+        self, one: Loop, other: Loop, pace: tuple[int, int], starts: list[Term], steps: Term, facts: Facts
+    ) -> bool:
+        taken = one.binds | other.binds | t.free_in(one.args + other.args)
+        inside, [counter] = facts.over([steps], taken)
+        state = _shared(one, other, t.unused_names(inside.taken | taken))
+        ends = []
+        for loop, start, count in zip((one, other), starts, pace):
+            current = state
+            for n in range(count):
+                current = _step(loop, start + counter * count + n, current)
+            ends.append(current)
+        compare = self.comparison.values
+        return all(compare(a, b, inside) for a, b in zip(*ends)) and all(
+            compare(a, b, facts) for a, b in zip(_after(one, starts[0]), _after(other, starts[1]))
+        )
+
+    def unfolded(self, before: Term, after: Term, facts: Facts) -> bool:
+        """A loop against code in which its last iteration, or all of them, are written out."""
+        looped = [is_looped(before), is_looped(after)]
+        if all(looped):
+            sides = [_unrolled(before), _unrolled(after)]
+            return all(sides) and self.comparison.values(sides[0] or before, sides[1] or after, facts)
+        if not any(looped) or self._peeled >= _MAX_PEELED:
+            return False
+        term, written = (before, after) if looped[0] else (after, before)
+        rest = any(is_looped(part) for part in t.walk([written], lambda part: part.shape is None and not part.binds))
+        opened = (not rest and _unrolled(term)) or _peeled(term)
+        self._peeled += 1
+        try:
+            return self.comparison.values(*((opened, after) if looped[0] else (before, opened)), facts)
+        finally:
+            self._peeled -= 1
+
+
+def _orders(one: Loop, other: Loop) -> Iterator[Loop]:
+    """`other`, with what it carries in each order that could pair up with `one`."""
+    if len(one.carried) == len(other.carried):
+        orders = ([0, *rest] for rest in islice(permutations(range(1, len(one.carried))), 720))
+        twins = (other.only(order) for order in orders)
+        kinds = [(var.sort, len(var.shape or ())) for var in one.carried]
+        yield from islice((x for x in twins if [(v.sort, len(v.shape or ())) for v in x.carried] == kinds), _MAX_ORDERS)
+
+
+def _shared(one: Loop, other: Loop, names: Iterator[str]) -> Terms:
+    """An arbitrary state. If either loop never carries poison, states without it are all that need be compared."""
+    pairs = [(var, next(names), var.risky and twin.risky) for var, twin in zip(one.carried, other.carried)]
+    plain = {var: t.variable(name, var.sort, shape=var.shape, risky=risky) for var, name, risky in pairs}
+    sizes = Substitution(plain, plain.values())
+    return tuple([t.renamed(var, var.param[0], sizes.all(var.shape or ())) for var in plain.values()])
+
+
+def _taken_from(term: Term, value: Term) -> Term:
+    return value if term.op == t.FOLD else read(value, term.args[1:])
+
+
+def _peeled(term: Term) -> Term:
+    loop = loop_of(term)
+    [count] = loop.counts
+    last = _step(loop, count - 1, _after(loop, count - 1))[0]
+    return ite(less(0, count), _taken_from(term, last), _taken_from(term, loop.inits[0]))
+
+
+def _unrolled(term: Term) -> Term | None:
+    loop = loop_of(term)
+    if loop.counts[0].op != t.CONST or _work(loop) > _MAX_UNROLLED:
+        return None
+    state = loop.inits
+    for number in range(loop.counts[0].param):
+        state = _step(loop, t.const(number), state)
+    return _taken_from(term, state[0])
+
+
+def _work(loop: Loop) -> float:
+    """A bound on the iterations of a loop and of those inside it."""
+    parts = t.walk(loop.nexts, lambda part: part.free & loop.binds and part.op not in (t.FOLD, t.LOOP))
+    inner = [_work(Loop.of(part)) for part in parts if part.op in (t.FOLD, t.LOOP) and part.free & loop.binds]
+    work = max(inner, default=1.0)
+    for count in loop.counts:
+        work *= max(min(count.hi, 1 << 30), 1)
+    return work

@@ -1,0 +1,258 @@
+"""Compares reductions whatever their order, where the combiner is associative and commutative.
+
+Each side is a bag of summands, each over a nest of counters. One summand is taken as a pattern, with its counters as
+a key. Every summand that is this pattern at some key joins its class, and in each class both sides must reach every
+key equally often.
+"""
+
+from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING, NamedTuple
+
+from verif.core import terms as t
+from verif.core.integers import monomials, weighted
+from verif.core.logic import all_equal, any_of, both, equal, indicator, negate, within
+from verif.core.loops import Loop
+from verif.core.rewriting import Substitution, substitute
+from verif.core.scalars import neutral, value_of
+from verif.core.sorts import INT, Sort
+from verif.core.terms import TRUE, Term, Terms
+from verif.prove.arithmetic.facts import Facts
+from verif.prove.loops.witness import Depends, only_value
+from verif.prove.unify import guesses
+
+if TYPE_CHECKING:
+    from verif.prove.compare import Comparison
+
+_IDEMPOTENT = ("and", "or", "maximum", "minimum", "maxnum", "minnum", t.MIN, t.MAX)
+_MAX_SUMMANDS = 200
+
+
+class Combiner(NamedTuple):
+    #: A function's name, an op, or "sum" or "product" for integers that wrap.
+    name: str
+    sort: Sort | None = None
+
+
+class Summand(NamedTuple):
+    term: Term
+    weight: int = 1
+    guard: Term = TRUE
+    counters: Terms = ()
+    counts: Terms = ()
+
+
+def _combiner(term: Term) -> Combiner | None:
+    while term.op in (t.FOLD, t.ITE):
+        branches = [arg for arg in term.args[1:] if arg.op != t.VAR] if term.op == t.ITE else Loop.of(term).nexts
+        if not branches:
+            return None
+        term = branches[0]
+    if term.op == t.WRAP:
+        return Combiner("product" if term.args[0].op == t.PRODUCT and _carries(term.args[0]) else "sum", term.param)
+    if term.op == t.APPLY and term.param[0] in ("add", "mul", "xor", *_IDEMPOTENT):
+        return Combiner(term.param[0], term.sort)
+    return Combiner(term.op) if term.op in (t.MIN, t.MAX, t.AND, t.OR) else None
+
+
+def _carries(product: Term) -> bool:
+    return any(factor.op == t.VAR and factor.data for factor in product.args)
+
+
+class _Bag:
+    """Takes one side apart."""
+
+    def __init__(self, combiner: Combiner, taken: int, *, free: bool) -> None:
+        self.combiner, self.taken = combiner, taken
+        #: Whether floats may be reordered whatever their flags.
+        self.free = free
+        self.rounds = combiner.name in ("add", "mul")
+        self.flags: list[set[str]] = []
+
+    def of(self, term: Term) -> list[Summand]:
+        if term.op == t.ITE and not term.args[0].data:
+            condition, then, otherwise = term.args
+            cases = ((condition, then), (negate(condition), otherwise))
+            return [each._replace(guard=both(each.guard, case)) for case, value in cases for each in self.of(value)]
+        if term.op == t.FOLD and (summands := self._of_fold(Loop.of(term))) is not None:
+            return summands
+        parts = self._operands(term)
+        if parts is None:
+            return [] if self._is_neutral(term) else [Summand(term)]
+        whole = [
+            Summand(part, weight) for part, weight in parts.items() if part is t.ONE and self.combiner.name == "sum"
+        ]
+        rest = [(part, weight) for part, weight in parts.items() if not whole or part is not t.ONE]
+        return whole + [each._replace(weight=each.weight * weight) for part, weight in rest for each in self.of(part)]
+
+    def _operands(self, term: Term) -> dict[Term, int] | None:
+        name, sort = self.combiner
+        if term.op == t.WRAP and term.param is sort and name == "sum":
+            return monomials(term.args[0])
+        if term.op == t.WRAP and term.param is sort and name == "product" and term.args[0].op == t.PRODUCT:
+            args = term.args[0].args
+        elif term.op == t.APPLY and term.param[0] == name and term.sort is sort:
+            if self.rounds and not self.free and "reassoc" not in term.param[1]:
+                return None
+            self.flags.append(set(term.param[1]))
+            args = term.args
+        elif term.op == name and sort is None:
+            args = term.args
+        elif term.op in (t.SUM, t.CONST) and name == "sum":
+            return monomials(term)
+        else:
+            return None
+        return {arg: args.count(arg) for arg in args}
+
+    def _is_neutral(self, term: Term) -> bool:
+        name, sort = self.combiner
+        if name in ("sum", "product"):
+            return term is (t.ZERO if name == "sum" else t.ONE)
+        if name == "add" and self.free:
+            return term.op == t.CONST and value_of(term) == 0
+        return term is {t.AND: TRUE, t.OR: t.FALSE}.get(name) if sort is None else term is neutral(name, sort)
+
+    def _of_fold(self, loop: Loop) -> list[Summand] | None:
+        if len(loop.carried) > 1 or (self.combiner.sort or loop.carried[0].sort) is not loop.carried[0].sort:
+            return None
+        loop = loop.apart_from(self.taken)
+        [counter], [count], [old] = loop.counters, loop.counts, loop.carried
+        outer, self.taken = self.taken, self.taken | loop.binds
+        step = self._added(loop.nexts[0], old)
+        self.taken = outer
+        if step is None:
+            return None
+        inner = [each._replace(counters=(counter, *each.counters), counts=(count, *each.counts)) for each in step]
+        return self.of(loop.inits[0]) + inner
+
+    def _added(self, step: Term, old: Term) -> list[Summand] | None:
+        """What a step combines with `old`, if that is all that it does."""
+        if step.op == t.ITE and not step.args[0].free & t.bit_of(old):
+            cases = [
+                (step.args[0], self._added(step.args[1], old)),
+                (negate(step.args[0]), self._added(step.args[2], old)),
+            ]
+            if any(found is None for _, found in cases):
+                return None
+            return [each._replace(guard=both(each.guard, case)) for case, found in cases for each in found or ()]
+        found = self.of(step)
+        rest = [each for each in found if each != Summand(old)]
+        clean = not any(t.free_in((each.term, each.guard, *each.counts)) & t.bit_of(old) for each in rest)
+        return rest if clean and len(rest) == len(found) - 1 else None
+
+
+class Reordering:
+    def __init__(self, comparison: "Comparison") -> None:
+        self.comparison, self.simplify = comparison, comparison.simplify
+        #: Whether a proof took the freedom to reorder floats.
+        self.used = False
+
+    def refines(self, before: Term, after: Term, facts: Facts) -> bool:
+        found = dict.fromkeys(filter(None, map(_combiner, (before, after))))
+        return any(self._under(combiner, before, after, facts) for combiner in found)
+
+    def _under(self, combiner: Combiner, before: Term, after: Term, facts: Facts) -> bool:
+        taken, free = facts.taken | before.free | after.free, self.comparison.reassociate
+        if combiner.name in ("sum", "product") and not all(_fits(side, combiner) for side in (before, after)):
+            return False
+        mine = _Bag(combiner, taken, free=free)
+        these = mine.of(before)
+        if mine.rounds and not mine.flags:
+            return False
+        # The licence to reorder is BEFORE's to give.
+        theirs = _Bag(combiner, taken, free=free)
+        theirs.rounds = False
+        those = theirs.of(after)
+        allowed = set.intersection(*mine.flags) if mine.flags else set()
+        if any(flags - allowed - ({"reassoc"} if free else set()) for flags in theirs.flags):
+            return False
+        sides = [(each, True) for each in these] + [(each, False) for each in those]
+        plain = not any(each.counters for each, _ in sides)
+        trivial = these == [Summand(before)] and those == [Summand(after)]
+        if (
+            trivial
+            or len(sides) > _MAX_SUMMANDS
+            or (plain and (combiner.name in ("sum", "product") or not combiner.sort))
+        ):
+            return False
+        if plain and len(these) == len(those) <= 2:
+            return False
+        if combiner.name in (t.MIN, t.MAX):
+            sides = _without_limits(sides, combiner)
+        for first in (True, False):
+            ordered = sorted(sides, key=lambda side: (not side[0].counters, side[1] != first, -len(side[0].counters)))
+            if self._balanced(ordered, combiner, facts, taken):
+                self.used |= mine.rounds and free
+                return True
+            if plain:
+                break
+        return False
+
+    def _balanced(self, sides: list[tuple[Summand, bool]], combiner: Combiner, facts: Facts, taken: int) -> bool:
+        for each, _ in sides:
+            taken |= t.mask_of(each.counters)
+        while sides:
+            names = t.unused_names(taken)
+            model = sides[0][0]
+            key = tuple([t.variable(next(names), INT, within=(-t.INFINITY, t.INFINITY)) for _ in model.counters])
+            pattern = substitute(model.term, model.counters, key)
+            hits: dict[bool, list[tuple[Term, int]]] = {True: [], False: []}
+            rest = []
+            for each, is_before in sides:
+                keys = [model.counters] if each is model else guesses(pattern, each.term, key)
+                reached = next(self._reaching(each, is_before, pattern, key, keys, facts), None)
+                if reached is None:
+                    rest.append((each, is_before))
+                else:
+                    hits[is_before].append((reached, each.weight))
+            if rest[:1] == sides[:1] or not self.comparison.goals.shows(self._even(hits, combiner, facts), facts):
+                return False
+            sides = rest
+        return True
+
+    def _even(self, hits: dict[bool, list[tuple[Term, int]]], combiner: Combiner, facts: Facts) -> Term:
+        if combiner.name in _IDEMPOTENT or combiner.sort is None:
+            mine, theirs = (any_of([hit for hit, _ in hits[side]]) for side in (True, False))
+        else:
+            mine, theirs = (
+                weighted([indicator(h) for h, _ in hits[s]], [w for _, w in hits[s]]) for s in (True, False)
+            )
+        return self.simplify(equal(mine, theirs), facts)
+
+    def _reaching(
+        self, summand: Summand, is_before: bool, pattern: Term, key: Terms, keys: Iterable[Terms], facts: Facts
+    ) -> Iterator[Term]:
+        """The condition on `key` under which `summand` gives the pattern there, which it does at most once."""
+        levels = [facts]
+        for counter, count in zip(summand.counters, summand.counts):
+            levels.append(levels[-1].enter(counter, count))
+        inside = levels[-1].assume(summand.guard)
+        for values in keys:
+            pair = self.simplify.all((summand.term, Substitution(key, values)(pattern)), inside)
+            if not self.comparison.part(*(pair if is_before else pair[::-1]), inside):
+                continue
+            guard = both(summand.guard, all_equal(key, values))
+            for counter, count, level in reversed(list(zip(summand.counters, summand.counts, levels[1:]))):
+                try:
+                    only = only_value(counter, guard, level)
+                except Depends:
+                    only = None
+                if only is None:
+                    break
+                guard = both(within(only, count), substitute(guard, [counter], [only]))
+            else:
+                yield guard
+
+
+def _fits(term: Term, combiner: Combiner) -> bool:
+    """Sums that agree modulo a power of two are equal only if both are in its range."""
+    return combiner.sort is not None and term.lo >= combiner.sort.lo and term.hi <= combiner.sort.hi
+
+
+def _without_limits(sides: list[tuple[Summand, bool]], combiner: Combiner) -> list[tuple[Summand, bool]]:
+    """Drop a constant that cannot beat some other summand which its side always has."""
+
+    def beaten(constant: Term, side: bool) -> bool:
+        always = [e.term for e, s in sides if s == side and e.guard is TRUE and not e.counters and e.term.op != t.CONST]
+        return any(x.hi <= constant.lo if combiner.name == t.MIN else x.lo >= constant.hi for x in always)
+
+    return [(each, side) for each, side in sides if each.term.op != t.CONST or not beaten(each.term, side)]

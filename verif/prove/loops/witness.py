@@ -1,0 +1,89 @@
+"""Finds the one iteration in which a guard can hold.
+
+If the guard gives `0 <= r - a * i < a`, then `i` is `r div a`. That covers an equation for `i`, and a tile of any
+size that holds the element in question. Where `i` occurs only inside a quotient, the quotient is found first.
+"""
+
+from collections.abc import Iterator
+
+from verif.core import terms as t
+from verif.core.integers import expand, factors, pull_multiples
+from verif.core.logic import all_of, both, conjuncts, less, nonnegative
+from verif.core.rewriting import replace
+from verif.core.terms import Term
+from verif.prove.arithmetic.facts import Facts
+
+_MAX_QUOTIENTS = 12
+
+
+class Depends(Exception):
+    """There is an answer once it is known whether `condition` holds."""
+
+    def __init__(self, condition: Term) -> None:
+        self.condition = condition
+
+
+def line(total: Term, unknown: Term, mask: int) -> tuple[Term, Term] | None:
+    """`(a, r)` with `total == a * unknown + r`, where `a` is free of the variables in `mask` and is not 0."""
+    scale, rest = pull_multiples(total, unknown)
+    return None if scale is t.ZERO or scale.free & mask else (scale, rest)
+
+
+def only_value(counter: Term, guard: Term, facts: Facts) -> Term | None:
+    """A term without `counter` that it equals wherever `guard` holds. `facts` must not have solved it."""
+    mask = t.bit_of(counter)
+    guard = all_of([part for part in conjuncts(guard) if part.free & mask or not part.data])
+    for _ in range(_MAX_QUOTIENTS):
+        found = _pin(counter, guard, facts)
+        if found is None or found[0] is counter:
+            return found and found[1]
+        quotient, value = found
+        dividend, divisor = quotient.args
+        if not facts.assume(guard).proves(less(0, divisor)):
+            return None
+        rest = dividend - value * divisor
+        guard = all_of([replace(guard, {quotient: value}), nonnegative(rest), less(rest, divisor)])
+    return None
+
+
+def _pin(counter: Term, guard: Term, facts: Facts) -> tuple[Term, Term] | None:
+    mask, unsigned = t.bit_of(counter), None
+    for comparison, plain in _comparisons(guard, mask):
+        total = comparison.args[0]
+        for unknown in _unknowns(total, counter):
+            found = line(total, unknown, mask)
+            if found is None or found[1].free & mask:
+                continue
+            scale, rest = found
+            if plain and comparison.op == t.EQ and scale in (t.ONE, t.const(-1)):
+                return unknown, -rest * scale
+            inner = facts.assume(guard)
+            sign = 1 if inner.proves(less(0, scale)) else -1 if inner.proves(less(scale, 0)) else 0
+            if not sign:
+                unsigned = unsigned or (scale if plain and comparison.op == t.EQ else None)
+                continue
+            size = scale * sign
+            # As an upper bound where it can be read as one, so that equal guards give equal quotients.
+            rest = -rest * sign if comparison.op == t.EQ or sign < 0 else size - 1 - rest
+            gap = rest - size * unknown
+            if inner.proves(both(nonnegative(gap), less(gap, size))):
+                return unknown, rest // size
+    if unsigned:
+        for condition in (less(0, unsigned), less(unsigned, 0)):
+            if facts.decide(condition) is condition:
+                raise Depends(condition)
+    return None
+
+
+def _comparisons(guard: Term, mask: int) -> Iterator[tuple[Term, bool]]:
+    """Those that involve the counter, and whether each is a conjunct. Equations come first."""
+    parts = [part for part in conjuncts(guard) if part.free & mask]
+    yield from ((part, True) for op in (t.EQ, t.GE) for part in parts if part.op == op)
+    nested = t.walk([part for part in parts if part.op == t.OR], lambda term: term.op in (t.AND, t.OR))
+    yield from ((part, False) for part in nested if part.op in (t.GE, t.EQ) and part.free & mask)
+
+
+def _unknowns(total: Term, counter: Term) -> list[Term]:
+    mask = t.bit_of(counter)
+    atoms = dict.fromkeys([factor for monomial in expand(total)[0] for factor in factors(monomial)])
+    return [a for a in atoms if a is counter or (a.op == t.DIV and a.free & mask and not a.args[1].free & mask)]

@@ -1,0 +1,131 @@
+"""Pairs up the intermediate arrays of two large programs, so that each is proved once and then read as an unknown.
+
+Arrays are paired by a fingerprint that tiling, fusion and reshaping leave alone: their number of elements, the inputs
+that they depend on, and the longest chain of operations from those. A pair that is not proved is simply not used.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterable
+
+from verif.core import terms as t
+from verif.core.arrays import read, tabulate
+from verif.core.integers import delinearize, linearize, product
+from verif.core.terms import Term
+from verif.prove.compare import Comparison
+from verif.prove.definitions import Definitions, is_computed
+
+#: With no more arrays than this, a program is compared as a whole.
+_FEW = 24
+_MAX_CANDIDATES, _REOPENINGS = 6, 3
+
+
+def arrays_of(roots: Iterable[Term], stop: set[Term] | None = None) -> list[Term]:
+    """The computed arrays that `roots` are made from, each after its own sources."""
+    parts = t.walk(roots, lambda part: (part.data or part.shape is not None) and not (stop and part in stop))
+    return sorted(filter(is_computed, parts), key=lambda array: array.id)
+
+
+def reshaped(array: Term, shape: t.Terms) -> Term:
+    if array.shape == shape:
+        return array
+    sizes = tuple([size for size in array.dims if size is not t.ONE])
+    same = sizes == tuple([size for size in shape if size is not t.ONE])
+
+    def element(index: t.Terms) -> Term:
+        kept = [at for at, size in zip(index, shape) if size is not t.ONE]
+        digits = iter(kept if same else delinearize(linearize(index, shape), sizes[1:]))
+        return read(array, [t.ZERO if size is t.ONE else next(digits) for size in array.dims])
+
+    return tabulate(shape, array.sort, element)
+
+
+class Matching:
+    def __init__(self, comparison: Comparison, definitions: Definitions) -> None:
+        self.comparison, self.definitions = comparison, definitions
+        self._shared: set[Term] = set()
+        self._prints: dict[Term, tuple[int, int]] = {}
+        self._numbers: dict[Term, int] = {}
+        #: Pairs with equal fingerprints that were not proved equal, earliest first, each with what stayed open.
+        self.suspects: list[tuple[Term, Term, list]] = []
+
+    def run(self, before: list[Term], after: list[Term]) -> None:
+        mine, theirs = arrays_of(before), arrays_of(after)
+        if len({*mine, *theirs}) <= _FEW:
+            return
+        self._shared = set(mine) & set(theirs)
+        mine, theirs = ([a for a in arrays_of(side, self._shared) if a.op != t.STORE] for side in (before, after))
+        candidates: dict[object, list[Term]] = defaultdict(list)
+        for array in mine:
+            if array in self._shared:
+                self._keep(array)
+            elif not self._is_view(array):
+                candidates[self._key(array)].append(array)
+        for array in theirs:
+            if array not in self._shared and not self._is_view(array):
+                self._match(array, candidates.get(self._key(array), []))
+
+    def _keep(self, array: Term) -> None:
+        if array.op != t.LAMBDA or not self._is_view(array):
+            self.definitions.cut(array)
+
+    def _is_view(self, array: Term) -> bool:
+        local = self.definitions.local(array)
+        return local is not None and (local.op != t.LAMBDA or _only_moves(local.args[-1]))
+
+    def _match(self, array: Term, candidates: list[Term]) -> None:
+        definitions, comparison = self.definitions, self.comparison
+        facts, doubts = definitions.facts, comparison.goals.doubts
+        shape = definitions.simplify.all(array.dims, facts)
+        mark, suspect = len(doubts), None
+        for other in sorted(candidates, key=lambda other: other in definitions.cuts)[:_MAX_CANDIDATES]:
+            comparison.reopenings, start = _REOPENINGS, len(doubts)
+            if self._are_equal(other, array, shape):
+                definitions.cuts[array] = reshaped(definitions.cut(other), shape)
+                suspect = None
+                break
+            suspect = suspect or (other, array, doubts[start:])
+        self.suspects += [suspect] if suspect else []
+        del doubts[mark:]
+
+    def _are_equal(self, before: Term, after: Term, shape: t.Terms) -> bool:
+        definitions, comparison = self.definitions, self.comparison
+        facts, index = definitions.facts.over(shape)
+        index = definitions.simplify.all(index, facts)
+        other = reshaped(t.variable("matched", before.sort, shape=definitions.simplify.all(before.dims, facts)), shape)
+        place = definitions.simplify.all(read(other, index).args[1:], facts)
+        mine, theirs = definitions.element(before, place, facts), definitions.element(after, index, facts)
+        return comparison.refines(mine, theirs, facts) and (not mine.risky or comparison.refines(theirs, mine, facts))
+
+    def _key(self, array: Term) -> object:
+        size = product(self.definitions.simplify.all(array.dims, self.definitions.facts))
+        return array.sort, size, self._print(array)
+
+    def _print(self, term: Term) -> tuple[int, int]:
+        """A mask of the inputs that it depends on, and the length of the longest chain of operations."""
+        if term not in self._prints:
+            self._prints[term] = self._fingerprint(term)
+        return self._prints[term]
+
+    def _fingerprint(self, term: Term) -> tuple[int, int]:
+        if term.shape is None:
+            if not term.data:
+                return 0, 0
+            parts = term.args[:1] if term.op == t.READ else term.args
+        elif is_computed(term) and not (term.op == t.RESULT and term in self._shared):
+            local = self.definitions.local(term) if term.op != t.STORE else None
+            parts = term.args if local is None else (local.args[-1] if local.op == t.LAMBDA else local,)
+        elif term.free:
+            parts = term.args
+        else:
+            return 1 << self._numbers.setdefault(term, len(self._numbers)), 0
+        mask = depth = 0
+        for part in parts:
+            inputs, length = self._print(part)
+            mask, depth = mask | inputs, max(depth, length)
+        return mask, depth + (term.op == t.APPLY)
+
+
+def _only_moves(element: Term) -> bool:
+    if element.op == t.ITE and not element.args[0].data:
+        return _only_moves(element.args[1]) and _only_moves(element.args[2])
+    return element.op in (t.READ, t.CONST, t.POISON, t.SYMBOL) or not element.data

@@ -1,0 +1,96 @@
+"""What may be assumed: that BEFORE is defined, and that ideal indices stay in their range on both sides."""
+
+from bisect import bisect_left
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+
+from verif.core import terms as t
+from verif.core.logic import all_of, both, implies, less, within
+from verif.core.program import Obligation
+from verif.core.rewriting import Substitution, substitute
+from verif.core.terms import TRUE, Term, Terms
+from verif.prove.arithmetic.facts import Facts
+from verif.prove.definitions import Definitions
+from verif.prove.loops.folds import Simplify
+from verif.prove.unify import guesses
+
+_MAX_CORNERS, _MAX_INSTANCES = 4, 24
+
+
+def _is_quantified(obligation: Obligation) -> bool:
+    return any(frame.counter for frame in obligation.scope)
+
+
+def instance(obligation: Obligation, values: Terms) -> Term:
+    """What it says at one value of each of its counters."""
+    change = Substitution([frame.counter for frame in obligation.scope if frame.counter], values)
+    reached = [within(change(counter), change(term)) if counter else change(term) for counter, term in obligation.scope]
+    return implies(all_of(reached), change(obligation.condition))
+
+
+def at_corners(obligation: Obligation) -> Term:
+    """What it says in the first and the last iteration of each of its loops."""
+    claim = obligation.condition
+    for counter, term in reversed(obligation.scope):
+        if counter and t.bit_of(counter) & claim.free:
+            claim = both(substitute(claim, [counter], [t.ZERO]), substitute(claim, [counter], [term - 1]))
+        claim = implies(less(0, term) if counter else term, claim)
+    return claim
+
+
+class Premises:
+    def __init__(self, obligations: Sequence[Obligation], assumed: Iterable[Term] = ()) -> None:
+        self.obligations = obligations
+        self._quantified = [each for each in obligations if _is_quantified(each) and each.role == "defined"]
+        plain = dict.fromkeys([instance(each, ()) for each in obligations if not _is_quantified(each)])
+        facts = Facts().assume(all_of([*assumed, *[fact for fact in plain if not fact.data]]))
+        # Simplified, a fact has the same atoms as the goals that need it.
+        simplify = Definitions(facts).simplify
+        compound = [fact for fact in (*facts.known, *[fact for fact in plain if fact.data]) if fact.height > 3]
+        self.facts = facts.assume(all_of([_restated(fact, facts, simplify) for fact in compound]))
+        self.definitions = Definitions(self.facts)
+
+    @cached_property
+    def corners(self) -> Term:
+        simple = [o for o in self._quantified if not o.condition.data and o.condition.free.bit_count() <= _MAX_CORNERS]
+        return all_of(
+            [self.definitions.simplify(claim, self.facts) for claim in dict.fromkeys(map(at_corners, simple))]
+        )
+
+    def instances(self, goal: Term, facts: Facts) -> Term:
+        """What the obligations inside loops say at the places that `goal` and `facts` speak of."""
+        target = all_of([goal, *[fact for fact in facts.known if fact.free and fact.data]])
+        found: dict[Term, None] = {}
+        for obligation in self._quantified:
+            if len(found) >= _MAX_INSTANCES:
+                break
+            old = [frame.counter for frame in obligation.scope if frame.counter]
+            if len(old) <= len(facts.counters):
+                found[instance(obligation, facts.counters[: len(old)])] = None
+            names = t.unused_names(facts.taken | t.mask_of(old) | target.free)
+            fresh = tuple([t.renamed(counter, next(names)) for counter in old])
+            pattern = self.definitions.simplify(substitute(obligation.condition, old, fresh), self.facts)
+            found.update(dict.fromkeys([instance(obligation, values) for values in guesses(pattern, target, fresh)]))
+        return all_of([self.definitions.simplify(claim, facts) for claim in found]) if found else TRUE
+
+
+def _restated(fact: Term, facts: Facts, simplify: Simplify) -> Term:
+    """`fact` with its parts simplified. Taken whole, it would simplify to nothing, since it is known."""
+    if fact.op in (t.AND, t.OR, t.NOT):
+        return t.rebuild(fact, tuple([_restated(arg, facts, simplify) for arg in fact.args]))
+    if fact.op in (t.GE, t.EQ):
+        return t.rebuild(fact, (simplify(fact.args[0], facts),))
+    return simplify(fact, facts)
+
+
+def never_defined(premises: Premises) -> Obligation | None:
+    """If the premises cannot all hold: the first obligation that cannot, given those before it."""
+
+    def impossible(these: Premises) -> bool:
+        return these.facts.is_impossible() or these.facts.assume(these.corners).is_impossible()
+
+    if not impossible(premises):
+        return None
+    obligations = premises.obligations
+    count = bisect_left(range(len(obligations)), True, key=lambda n: impossible(Premises(obligations[: n + 1])))
+    return obligations[min(count, len(obligations) - 1)]

@@ -1,0 +1,158 @@
+"""The questions that a proof of refinement consists of: AFTER is defined, has no race, and gives the same."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+from itertools import combinations_with_replacement
+from typing import Literal, NamedTuple
+
+from verif.core import clock
+from verif.core import terms as t
+from verif.core.arrays import read, splat
+from verif.core.logic import all_equal
+from verif.core.program import Access, Obligation, Output, Program, Race, Scope, Site
+from verif.core.rewriting import Substitution
+from verif.core.terms import Term, Terms
+from verif.prove.arithmetic.facts import Facts
+from verif.prove.compare import Comparison
+from verif.prove.goals import Doubt, Goals
+from verif.prove.matching import Matching
+from verif.prove.premises import Premises
+
+_REOPENINGS = 64
+
+
+class Failure(NamedTuple):
+    """A question that stayed open."""
+
+    about: Literal["defined", "modelled", "race", "output"]
+    site: Site
+    question: str
+    doubts: list[Doubt]
+    #: For an output: its label, and the counters that stand for the element in question.
+    output: str = ""
+    position: Terms = ()
+
+
+def premises_of(before: Program, after: Program, assumed: Terms = ()) -> Premises:
+    given = [each for each in before.obligations if each.role != "modelled"]
+    return Premises(given + [each for each in after.obligations if each.role == "ideal"], assumed)
+
+
+def _claim(obligation: Obligation) -> tuple[Scope, Term]:
+    return obligation.scope, obligation.condition
+
+
+def _pattern(race: Race) -> object:
+    return race.scope, race.counters, frozenset(access[:3] for access in race.accesses)
+
+
+class Proof:
+    def __init__(self, before: Program, after: Program, premises: Premises, *, reassociate: bool, patient: bool):
+        self.before, self.after, self.premises = before, after, premises
+        self.goals = Goals(premises, patient=patient)
+        self.comparison = Comparison(self.goals, reassociate=reassociate)
+        self.matching = Matching(self.comparison, premises.definitions)
+        self.simplify = premises.definitions.simplify
+        #: Where the question that is being worked on arose, and what it is.
+        self.site, self.question = Site("", ""), ""
+
+    def failures(self) -> Iterator[Failure]:
+        """AFTER refines BEFORE if there is none. Each question is asked only once the one before has been taken."""
+        yield from self._modelled()
+        settled = {_claim(each) for each in self.before.obligations if each.role == "defined"}
+        for obligation in self.after.obligations:
+            if obligation.role != "ideal" and _claim(obligation) not in settled:
+                settled.add(_claim(obligation))
+                yield from self._obligation(obligation, self.goals)
+        known = {_pattern(race) for race in self.before.races}
+        for race in self.after.races:
+            for pair in combinations_with_replacement(race.accesses, 2) if _pattern(race) not in known else ():
+                if pair[0].writes or pair[1].writes:
+                    question = "whether two iterations touch the same element"
+                    yield from self._ask("race", pair[0].site, question, partial(self._apart, race, *pair))
+        yield from self._outputs()
+
+    def _ask(self, about: str, site: Site, question: str, answer: Callable[[], bool]) -> Iterator[Failure]:
+        self.site, self.question = site, question
+        clock.announce(f"{site}: {question}")
+        self.goals.doubts = []
+        if not answer():
+            yield Failure(about, site, question, self.goals.doubts)  # type: ignore[arg-type]
+
+    def _modelled(self) -> Iterator[Failure]:
+        """What follows an op that has no meaning says nothing, so only what comes before it is assumed."""
+        for number, obligation in enumerate(self.before.obligations):
+            if obligation.role == "modelled":
+                earlier = [each for each in self.before.obligations[:number] if each.role != "modelled"]
+                yield from self._obligation(obligation, Goals(Premises(earlier), patient=self.goals.patient))
+
+    def _obligation(self, obligation: Obligation, goals: Goals) -> Iterator[Failure]:
+        def holds() -> bool:
+            facts = _inside(obligation.scope, goals.premises.facts, goals)
+            return facts.proves(obligation.condition) or goals.shows(goals.simplify(obligation.condition, facts), facts)
+
+        fault = obligation.fault.format(*["_"] * len(obligation.shown))
+        yield from self._ask(obligation.role, obligation.site, f"whether it can be that {fault}", holds)
+
+    def _apart(self, race: Race, one: Access, other: Access) -> bool:
+        facts = _inside(one.scope, self.premises.facts, self.goals)
+        private = [frame.counter for frame in other.scope[len(race.scope) :] if frame.counter]
+        names = t.unused_names(facts.taken | t.mask_of(private))
+        change = Substitution(private, [t.renamed(counter, next(names)) for counter in private])
+        other = other.substituted(change, change)
+        facts = _inside(other.scope[len(race.scope) :], facts, self.goals)
+        facts = facts.assume(self.simplify(all_equal(one.at, other.at), facts))
+        return self.goals.shows(self.simplify(all_equal(race.counters, change.all(race.counters)), facts), facts)
+
+    def _outputs(self) -> Iterator[Failure]:
+        mine, theirs = self.before.outputs, self.after.outputs
+        if [output.label for output in mine] != [output.label for output in theirs]:
+            mine, theirs = _paired(mine, theirs)
+            if len(mine) != len(theirs):
+                yield Failure("modelled", theirs[0].site, "whether both return, free and share the same memory", [])
+                return
+        pairs = [(a, b) for a, b in zip(mine, theirs) if a.value is not b.value]
+        if pairs:
+            self.site, self.question = pairs[0][1].site, "which intermediate values are the same"
+            self.matching.run([a.value for a, _ in pairs], [b.value for _, b in pairs])
+        for before, after in pairs:
+            yield from self._output(before, after)
+
+    def _output(self, before: Output, after: Output) -> Iterator[Failure]:
+        one, other, facts = before.value, after.value, self.premises.facts
+        site = self.after.origins.get(other, after.site)
+        self.comparison.reopenings = _REOPENINGS
+        position: Terms = ()
+        if one.shape is not None:
+            shapes = partial(self._same_shape, one, other)
+            for failure in self._ask("output", site, f"whether {before.label} has the same shape", shapes):
+                yield failure._replace(output=before.label)
+                return
+            facts, position = facts.over(self.simplify.all(one.dims, facts))
+            one, other = read(one, position), read(other, position)
+        values = partial(self.comparison.values, one, other, facts)
+        for failure in self._ask("output", site, f"whether {before.label} is the same", values):
+            yield failure._replace(output=before.label, position=position)
+
+    def _same_shape(self, one: Term, other: Term) -> bool:
+        ranks = other.shape is not None and len(one.dims) == len(other.dims)
+        return ranks and self.comparison.same_indices(one.dims, other.dims, self.premises.facts)
+
+
+def _inside(scope: Scope, facts: Facts, goals: Goals) -> Facts:
+    for counter, term in scope:
+        term = goals.simplify(term, facts)
+        facts = facts.enter(counter, term) if counter else facts.assume(term)
+    return facts
+
+
+def _paired(mine: list[Output], theirs: list[Output]) -> tuple[list[Output], list[Output]]:
+    """A side that frees nothing does not say that its arguments are still there, so that is filled in."""
+    alive = splat(t.TRUE, (), t.TRUE.sort)
+    sides = []
+    for side, other in ((mine, theirs), (theirs, mine)):
+        labels = {output.label for output in side}
+        extra = [o._replace(value=alive) for o in other if o.label not in labels and o.label.endswith("is freed")]
+        sides.append(sorted(side + extra, key=lambda output: output.label))
+    same = [output.label for output in sides[0]] == [output.label for output in sides[1]]
+    return (sides[0], sides[1]) if same else ([], theirs)

@@ -1,0 +1,1 @@
+"""The search for an input that shows a fault. No proof rests on it."""

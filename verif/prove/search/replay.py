@@ -1,0 +1,172 @@
+"""Runs both programs on one input, and says what fault that shows, if any."""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from verif.core import numerics
+from verif.core import terms as t
+from verif.core.evaluator.faults import first_fault
+from verif.core.evaluator.inputs import encode_scalar
+from verif.core.evaluator.machine import Conditions, Machine
+from verif.core.evaluator.storage import flatten, unflatten
+from verif.core.execution import effects
+from verif.core.program import Output, Program, Site
+from verif.core.sorts import WORLD, Sort
+from verif.core.verdict import Kind
+from verif.prove.arithmetic.samples import scrambled
+
+#: An output up to this size is compared whole, and a larger one at a few elements.
+WHOLE = 1 << 12
+
+
+@dataclass
+class Finding:
+    kind: Kind
+    site: Site
+    text: str
+    output: str = ""
+    element: list[int] | None = None
+    shape: list[int] | None = None
+    before: str = ""
+    after: str = ""
+    #: Whether the order of float operations could explain it.
+    floats: bool = False
+    slight: bool = False
+
+
+def _functions(program: Program) -> set[tuple[str, tuple[str, ...]]]:
+    parts = t.walk([output.value for output in program.outputs], lambda part: part.data or part.shape is not None)
+    return {part.param for part in parts if part.op == t.APPLY}
+
+
+class Replay:
+    def __init__(self, before: Program, after: Program, *, reassociate: bool) -> None:
+        self.before, self.after, self.reassociate = before, after, reassociate
+        theirs = {output.label: output for output in after.outputs}
+        self.pairs = [(a, theirs[a.label]) for a in before.outputs if a.visible and a.label in theirs]
+
+    @cached_property
+    def _adds_floats(self) -> bool:
+        return any(name in ("add", "mul") for name, _ in _functions(self.before))
+
+    @cached_property
+    def is_lenient(self) -> bool:
+        """Whether floats may differ in their last places with no fault."""
+        mine, theirs = _functions(self.before), _functions(self.after)
+        inexact = [{name for name, _ in found if name in numerics.INEXACT} for found in (mine, theirs)]
+        return self.reassociate or inexact[0] != inexact[1] or any(flags for _, flags in mine)
+
+    def run(
+        self, values: list[Any], output: str = "", position: list[int] | None = None, *, only: bool = False
+    ) -> Finding | None:
+        """`position` is an element of `output` to look at. If `only`, nothing else is read, and the op at fault is found."""
+        mine, theirs = (Machine.on(p.arguments, values, Conditions(tracing=only)) for p in (self.before, self.after))
+        if first_fault(self.before, mine):
+            return None
+        if fault := first_fault(self.after, theirs):
+            kind: Kind = "race" if fault.role == "race" else "undefined"
+            real = fault.role in ("defined", "race") and not mine.conditions.open and not theirs.conditions.open
+            return Finding(kind, fault.site, fault.text, before="is defined", after=fault.text) if real else None
+        for before, after in sorted(self.pairs, key=lambda pair: pair[0].label != output):
+            if before.value is after.value or (only and before.label != output):
+                continue
+            found = self._compared(before, after, mine, theirs, position if before.label == output else None, only)
+            if found and not mine.conditions.open and not theirs.conditions.open:
+                if found.kind == "undefined" and not self._is_poison(after, values, found.element):
+                    found.kind, found.after = "uninitialised", "unspecified"
+                    found.text = found.text.replace("is poison", "is left unspecified")
+                return found
+        return None
+
+    def _is_poison(self, output: Output, values: list[Any], element: list[int] | None) -> bool:
+        machine = Machine.on(self.after.arguments, values, Conditions(zeroed=True))
+        return bool(machine.value(output.value)[1] if element is None else machine.array(output.value).take(element)[1])
+
+    def _compared(
+        self, before: Output, after: Output, mine: Machine, theirs: Machine, position: list[int] | None, only: bool
+    ) -> Finding | None:
+        label, sort = before.label, before.value.sort
+        site = self.after.origins.get(after.value, after.site)
+        if sort is WORLD:
+            return self._effects(site, mine, theirs)
+        if before.value.shape is None:
+            shape, positions, one, other = (
+                None,
+                np.zeros(1, np.int64),
+                mine.value(before.value),
+                theirs.value(after.value),
+            )
+        else:
+            array, twin = mine.array(before.value), theirs.array(after.value)
+            shape = list(array.shape)
+            if array.shape != twin.shape:
+                shapes = ["x".join(map(str, each.shape)) for each in (array, twin)]
+                text = f"{label} has shape {shapes[1]}, and had shape {shapes[0]}"
+                return Finding("shape", site, text, label, None, shape, *[f"shape {each}" for each in shapes])
+            positions = _positions(shape, position, only)
+            whole = len(positions) == array.size and not only
+            one, other = (array.whole(), twin.whole()) if whole else (array.at(positions), twin.at(positions))
+        one, other = ([np.broadcast_to(part, len(positions)) for part in side] for side in (one, other))
+        slight = _is_close(one[0], other[0], sort)
+        differs = _differs(one[0], other[0], sort)
+        if sort.kind == "float" and differs.any() and self.is_lenient:
+            differs &= ~slight
+        wrong = ~one[1] & (differs | other[1])
+        if not wrong.any():
+            return None
+        n = int(np.argmax(wrong * (1 + ~other[1] * (1 + ~slight))))
+        element = None if shape is None else [int(at) for at in unflatten(int(positions[n]), shape)]
+        was, now = (str(encode_scalar(side[0][n], sort)) for side in (one, other))
+        now = "poison" if other[1][n] else now
+        site = (only and self._first_astray(mine, theirs)) or site
+        text = f"{label}{f' at {element}' if element else ''} is {now}, and was {was}"
+        kind: Kind = "undefined" if other[1][n] else "value"
+        return Finding(kind, site, text, label, element, shape, was, now, self._adds_floats, bool(slight[n]))
+
+    def _effects(self, site: Site, mine: Machine, theirs: Machine) -> Finding | None:
+        these, those = effects(self.before, mine), effects(self.after, theirs)
+        for n, (was, now) in enumerate(zip([*these, "nothing"], [*those, "nothing"])):
+            if was != now:
+                unsure = '"poison"' in was or (was.partition("(")[0] == now.partition("(")[0] and self.is_lenient)
+                text = f"outside effect number {n + 1} is {now[:200]}, and was {was[:200]}"
+                return None if unsure else Finding("effect", site, text, "effects", before=was, after=now)
+        return None
+
+    def _first_astray(self, mine: Machine, theirs: Machine) -> Site | None:
+        """The first op of AFTER that gives a value which BEFORE does not have on the way to the same element."""
+        seen = {x for _, values in mine.conditions.trace for x in np.ravel(values).tolist()}
+        for term, values in theirs.conditions.trace:
+            if term in self.after.origins and any(x not in seen and x == x for x in np.ravel(values).tolist()):
+                return self.after.origins[term]
+        return None
+
+
+def _positions(shape: list[int], position: list[int] | None, only: bool) -> np.ndarray:
+    size = math.prod(shape)
+    wanted = [flatten(position, shape)] if position is not None and len(position) == len(shape) and size else []
+    if only:
+        return np.array(wanted, np.int64)
+    if size <= WHOLE:
+        return np.arange(size)
+    return np.unique([*wanted, 0, size - 1, *(scrambled(np.arange(6), 0) * size).astype(np.int64)])
+
+
+def _differs(one: np.ndarray, other: np.ndarray, sort: Sort) -> np.ndarray:
+    if sort.kind != "float":
+        return np.asarray(one != other, bool)
+    return ~(np.isnan(one) & np.isnan(other)) & ((one != other) | (np.signbit(one) != np.signbit(other)))
+
+
+def _is_close(one: Any, other: Any, sort: Sort) -> np.ndarray:
+    """Small whole numbers are exact in any order, so they are close only if equal."""
+    if sort.kind != "float":
+        return np.zeros(len(one), bool)
+    with np.errstate(all="ignore"):
+        size = np.maximum(np.abs(one), np.abs(other))
+        exact = (one % 1 == 0) & (other % 1 == 0) & (size < 2.0 ** (sort.precision - 4))
+        near = np.abs(one - other) <= (1 + size) * 2.0 ** -(sort.precision // 3)
+        return np.where(exact, one == other, near | ~np.isfinite(size))
