@@ -11,6 +11,8 @@ COMMANDS = {
     "opt": "stand in for mlir-opt, and check each pass",
     "run": "evaluate a function, or replay a counterexample",
     "hunt": "look for miscompiles in an mlir-opt, with generated programs",
+    "model": "print iteration spaces, accesses and dependences, or draw them",
+    "prove": "check the theorems behind the rewrites, or a certificate",
     "report": "sum up the verdicts that `verif opt --log` collected",
 }
 

@@ -1,0 +1,111 @@
+"""A theorem is a function that declares unknowns, and says what is given, what is required and what is claimed."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import product
+from typing import Any
+
+from verif.prove.theorems.formula import BOOL, INT, VALUE, Formula, Operand, call, lift
+
+
+class Statement:
+    """One case of a theorem, as its function builds it up."""
+
+    def __init__(self) -> None:
+        #: For each unknown, the sorts of its arguments and then its own.
+        self.unknowns: dict[str, tuple[str, ...]] = {}
+        self.facts: list[Formula] = []
+        self.conditions: dict[str, Formula] = {}
+        self.claims: dict[str, Formula] = {}
+        self.lemmas: dict[Callable[..., Formula], Statement] = {}
+
+    def integers(self, names: str) -> list[Formula]:
+        """Any integers, one for each word of `names`."""
+        return [Formula(self._declare(name, INT), INT) for name in names.split()]
+
+    def vector(self, name: str, length: int) -> list[Formula]:
+        return self.integers(" ".join(f"{name}{number}" for number in range(length)))
+
+    def booleans(self, names: str) -> list[Formula]:
+        """Any truth values."""
+        return [Formula(self._declare(name, BOOL), BOOL) for name in names.split()]
+
+    def values(self, names: str) -> list[Formula]:
+        """Any values of any type: they can only be compared, and passed to functions."""
+        return [Formula(self._declare(name, VALUE), VALUE) for name in names.split()]
+
+    def function(self, name: str, *, integer: bool = False) -> Callable[..., Formula]:
+        """Any function, such as a tensor or the body of an op. It gives a value, or with `integer` an integer."""
+        sort = INT if integer else VALUE
+
+        def applied(*args: Operand) -> Formula:
+            symbol = self._declare(name, *(lift(arg).sort for arg in args), sort)
+            return call(symbol, sort, *args) if args else Formula(symbol, sort)
+
+        return applied
+
+    def given(self, *facts: Operand) -> None:
+        """What holds anyway: a definition, an induction hypothesis, or what BEFORE needs in order to be defined."""
+        self.facts += [_condition(fact) for fact in facts]
+
+    def requires(self, name: str, condition: Operand) -> None:
+        """A side condition. It gets a control: without it, some claim must have a counterexample."""
+        self.conditions[name] = _condition(condition) & self.conditions.get(name, True)
+
+    def claim(self, name: str, conclusion: Operand) -> None:
+        """What must be defined and true. Once proved, it helps to prove the claims after it."""
+        if name in self.claims:
+            raise ValueError(f"there are two claims called {name!r}")
+        self.claims[name] = _condition(conclusion) & lift(conclusion).defined
+
+    def use(self, lemma: Callable[..., Formula], *integers: Operand) -> None:
+        """Helps the solver with `lemma(*integers)`. The lemma is first proved on its own, for any integers."""
+        general = self.lemmas[lemma] = Statement()
+        general.claim(lemma.__name__, lemma(*general.vector("x", len(integers))))
+        self.given(lemma(*map(lift, integers)))
+
+    def question(self, assertions: Sequence[Formula]) -> str:
+        """SMT-LIB that asks whether the facts and `assertions` can all hold."""
+        lines = ["(set-logic ALL)", f"(declare-sort {VALUE} 0)"]
+        lines += [f"(declare-fun ${name} ({' '.join(args)}) {sort})" for name, (*args, sort) in self.unknowns.items()]
+        lines += [f"(assert {formula.text})" for formula in (*self.facts, *assertions)]
+        return "\n".join([*lines, "(check-sat)\n"])
+
+    def _declare(self, name: str, *sorts: str) -> str:
+        if not re.fullmatch(r"[A-Za-z_]\w*", name, re.ASCII):
+            raise ValueError(f"{name!r} is not a name")
+        if self.unknowns.setdefault(name, sorts) != sorts:
+            raise TypeError(f"{name} is used in two ways")
+        # The prefix keeps a name such as `div` or `store` apart from the solver's own.
+        return f"${name}"
+
+
+def _condition(value: Operand) -> Formula:
+    formula = lift(value)
+    if formula.sort != BOOL:
+        raise TypeError(f"expected a condition, but got {formula.text}")
+    return formula
+
+
+@dataclass(frozen=True)
+class Theorem:
+    name: str
+    #: The rewrites, or the functions of the normaliser, that rest on it.
+    about: tuple[str, ...]
+    #: How far it reaches, in words.
+    scope: str
+    state: Callable[..., None]
+    ranges: dict[str, Sequence[Any]]
+
+    def cases(self) -> Iterator[tuple[str, Statement]]:
+        """A label and a statement for each combination of the values in `ranges`."""
+        for values in product(*self.ranges.values()):
+            arguments, statement = dict(zip(self.ranges, values)), Statement()
+            self.state(statement, **arguments)
+            yield ", ".join(f"{name} = {value}" for name, value in arguments.items()), statement
+
+
+def theorem(about: str = "", scope: str = "", **ranges: Sequence[Any]) -> Callable[[Callable[..., None]], Theorem]:
+    """Makes a theorem of a function that takes a `Statement`, and one value from each of `ranges` by its name."""
+    return lambda state: Theorem(state.__name__.replace("_", "-"), tuple(about.split()), scope, state, ranges)
