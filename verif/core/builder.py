@@ -56,8 +56,7 @@ class Builder:
         """An `index` that is not risky, as an ideal integer: the arithmetic that made it is taken not to wrap."""
         if value.op == t.CONST:
             return value
-        wraps = any(part.op == t.WRAP and part.param is INDEX for part in t.walk([value], _is_arithmetic))
-        return self._in_range(self._unwrapped(value, {}) if wraps else value)
+        return self._in_range(self._unwrapped(value, {}) if _wraps(value) else value)
 
     def _unwrapped(self, value: Term, done: dict[Term, Term]) -> Term:
         if value not in done and _is_arithmetic(value):
@@ -176,6 +175,11 @@ class Builder:
             (owner, access.substituted(change, change if owner else origin))
             for owner, access in touched[marks.touched :]
         ]
+
+
+@t.cached
+def _wraps(value: Term) -> bool:
+    return any(part.op == t.WRAP and part.param is INDEX for part in t.walk([value], _is_arithmetic))
 
 
 def _is_arithmetic(term: Term) -> bool:

@@ -1,13 +1,16 @@
 """The one place that knows where the MLIR bindings come from."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cache
 
 from iree.compiler import ir
+from iree.compiler._mlir_libs import _mlir
 
 # The extension alone: `dialects.linalg` takes as long to import as all the rest.
 from iree.compiler._mlir_libs._mlirDialectsLinalg import get_indexing_maps
 
-__all__ = ["context", "get_indexing_maps", "ir", "run_transform", "where"]
+__all__ = ["context", "get_indexing_maps", "ir", "plain_ops", "run_transform", "where"]
 
 
 @cache
@@ -17,6 +20,17 @@ def context() -> ir.Context:
     made.allow_unregistered_dialects = True
     made.enable_multithreading(False)
     return made
+
+
+@contextmanager
+def plain_ops() -> Iterator[None]:
+    """Keep the bindings from importing a dialect's Python classes when they meet its ops, which takes 0.25 s."""
+    modules = _mlir.globals.dialect_search_modules
+    _mlir.globals.dialect_search_modules = []
+    try:
+        yield
+    finally:
+        _mlir.globals.dialect_search_modules = modules
 
 
 def where(location: ir.Location) -> str:

@@ -8,7 +8,7 @@ from verif.core.memory import View
 from verif.core.program import Argument, Output, Program, Site
 from verif.core.sorts import IDEAL_LIMIT, INT
 from verif.mlir import dialects  # noqa: F401  (registers the meanings)
-from verif.mlir.bindings import ir, where
+from verif.mlir.bindings import ir, plain_ops, where
 from verif.mlir.buffers import Hindsight, arms, maker
 from verif.mlir.dialects.func import refuse_promises
 from verif.mlir.dialects.memref import declare_globals
@@ -30,7 +30,7 @@ _NOT_THE_CALLERS = {
 def translate(function: ir.Operation) -> Program:
     """Its inputs are named by position, so two functions of one signature share them."""
     function, hindsight = function.operation, Hindsight()
-    with clock.deep():
+    with clock.deep(), plain_ops():
         while True:
             tr, known = Translator(function, unmodelled, hindsight), hindsight.count()
             try:

@@ -105,6 +105,12 @@ def _formula(expression: ir.AffineExpr, dims: int) -> Formula:
     return lambda operands, divide: operation(*divide(left(operands, divide), right(operands, divide)))
 
 
+@lru_cache(maxsize=4096)
+def numbers(attribute: ir.Attribute) -> tuple[int, ...]:
+    """An array of integers, dense or not. Reading one through the bindings is slow."""
+    return tuple([n if isinstance(n, int) else n.value for n in attribute])
+
+
 @lru_cache(maxsize=256)
 def flags(attribute: ir.Attribute) -> frozenset[str]:
     """The words of an enum attribute, such as `#arith.overflow<nsw, nuw>`."""

@@ -21,13 +21,31 @@ from verif.mlir.translator import Translator, Value, meaning, segments
 from verif.mlir.types import affine_map, type_of
 
 
+@t.cached
+def _evaluated(attribute: ir.Attribute, operands: Terms) -> tuple[list[Term], list[tuple[Term, Term]]]:
+    """The results of a map on ideal integers, and the divisions that it made."""
+    divisions = []
+
+    def note(dividend: Term, divisor: Term) -> tuple[Term, Term]:
+        divisions.append((dividend, divisor))
+        return dividend, divisor
+
+    return affine_map(attribute)(operands, note), divisions
+
+
+_least, _greatest = t.cached(minimum), t.cached(maximum)
+
+
 def results(tr: Translator, attribute: ir.Attribute, operands: Sequence[Term]) -> list[Term]:
     """The results of a map. All are poison if an operand that it uses is."""
     formula = affine_map(attribute)
     for k in formula.dividing:
         tr.defined(operands[k], "a divisor")
     bad = any_of([poisoned(operands[k]) for k in formula.used])
-    values = formula([tr.ideal(payload(x)) if k in formula.used else x for k, x in enumerate(operands)], tr.divides)
+    given = tuple([tr.ideal(payload(x)) if k in formula.used else x for k, x in enumerate(operands)])
+    values, divisions = _evaluated(attribute, given)
+    for division in divisions:
+        tr.divides(*division)
     return [taint(bad, tr.ideal(value)) for value in values]
 
 
@@ -37,7 +55,7 @@ def controls(tr: Translator, attribute: ir.Attribute, operands: Sequence[Term], 
 
 @meaning("affine.apply", "affine.min", "affine.max", attributes="map")
 def _apply(tr: Translator, op: ir.Operation, operands: list[Value]) -> Value:
-    return strict(maximum if op.name == "affine.max" else minimum, *results(tr, op.attributes["map"], operands))
+    return strict(_greatest if op.name == "affine.max" else _least, *results(tr, op.attributes["map"], operands))
 
 
 def _scalars(op: ir.Operation) -> None:

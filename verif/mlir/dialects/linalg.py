@@ -1,11 +1,15 @@
 """Every structured op of `linalg`, through its indexing maps and its region."""
 
+from collections.abc import Hashable
+
 from verif.core import terms as t
 from verif.core.arrays import store
 from verif.core.errors import Unsupported
 from verif.core.logic import within
 from verif.core.memory import View
 from verif.core.nests import nest
+from verif.core.program import Obligation
+from verif.core.rewriting import Substitution
 from verif.core.terms import Term, Terms
 from verif.mlir.bindings import get_indexing_maps, ir
 from verif.mlir.translator import STRUCTURED, Translator, Value, meaning, shaped
@@ -15,11 +19,78 @@ from verif.mlir.types import AffineMap, affine_map
 #: order whatever their iterator types.
 ATTRIBUTES = """indexing_maps strides dilations cast dimensions permutation kind fun
     iterator_types doc library_call"""
+_ARITHMETIC = ("arith.", "math.", "linalg.index", "linalg.yield")
+#: The results, the obligations and the assumptions of an op.
+_Template = tuple[Terms, list[Obligation], set[str]]
+_SCALARS = ir.IntegerType | ir.FloatType | ir.IndexType
 
 
 @meaning(STRUCTURED, attributes=ATTRIBUTES)
 def structured(tr: Translator, op: ir.Operation, operands: list[Value]) -> Terms:
-    maps = [affine_map(attribute) for attribute in get_indexing_maps(op)]
+    """A model repeats a few ops many times. Each is translated once, on variables, and then filled in."""
+    maps, recipe = get_indexing_maps(op), _recipe(tr, op, operands)
+    if recipe is None:
+        return _loops(tr, op, maps, operands)
+    slots = [
+        x if x.shape is None else t.variable(f"operand{k}", x.sort, shape=x.shape, risky=x.risky)
+        for k, x in enumerate(operands)
+    ]
+    known = _known(maps, recipe, tr.scope, *slots)
+    if not known:
+        known.append(_template(tr, op, maps, slots))
+    if known[0] is None:
+        return _loops(tr, op, maps, operands)
+    results, obligations, assumes = known[0]
+    fill = Substitution(slots, operands)
+    tr.program.assumes |= assumes
+    tr.program.obligations += [obligation.substituted(fill)._replace(site=tr.site) for obligation in obligations]
+    return fill.all(results)
+
+
+def _template(tr: Translator, op: ir.Operation, maps: ir.Attribute, slots: list[Term]) -> _Template | None:
+    """Translate an op, and take back what that logged. None if some of it names an op of this very body."""
+    program, start, memory = tr.program, tr.marks(), dict(tr.memory)
+    assumed, program.assumes = program.assumes, set()
+    try:
+        made = _loops(tr, op, maps, slots), program.obligations[start.obligations :], program.assumes
+    finally:
+        program.assumes = assumed
+    plain = len(program.opaque) == start.opaque and all(obligation.site is tr.site for obligation in made[1])
+    tr.rewind(start)
+    tr.memory = memory
+    return made if plain else None
+
+
+@t.cached
+def _known(*_: Hashable) -> list[_Template | None]:
+    """A place for the template of one kind of op."""
+    return []
+
+
+def _recipe(tr: Translator, op: ir.Operation, operands: list[Value]) -> Hashable:
+    """What the body computes, if it is plain arithmetic on tensors."""
+    if tr.parallel or any(isinstance(operand, View) for operand in operands):
+        return None
+    block = op.regions[0].blocks[0]
+    numbers = {argument: k for k, argument in enumerate(block.arguments)}
+    steps = []
+    for inner in block.operations:
+        name, attributes = inner.operation.name, inner.attributes
+        if not name.startswith(_ARITHMETIC) or (
+            name == "arith.constant" and not isinstance(inner.result.type, _SCALARS)
+        ):
+            return None
+        used = [numbers[x] if x in numbers else tr.values[x] for x in inner.operands]
+        if any(isinstance(x, View) for x in used):
+            return None
+        steps.append((name, *used, *attributes.items(), *inner.results.types))
+        for result in inner.results:
+            numbers[result] = len(numbers)
+    return tuple(steps)
+
+
+def _loops(tr: Translator, op: ir.Operation, attribute: ir.Attribute, operands: list[Value]) -> Terms:
+    maps = [affine_map(each) for each in attribute]
     block = op.regions[0].blocks[0]
     first_output = len(operands) - len(block.operations[-1].operands)
     indexed = [isinstance(value.type, ir.RankedTensorType | ir.MemRefType) for value in op.operands]

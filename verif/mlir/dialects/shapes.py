@@ -13,7 +13,7 @@ from verif.core.nests import nest
 from verif.core.terms import Term, Terms
 from verif.mlir.bindings import ir
 from verif.mlir.translator import Loop, Translator, Value, meaning, segments, shaped
-from verif.mlir.types import type_of
+from verif.mlir.types import numbers, type_of
 
 SLICE = "static_offsets static_sizes static_strides"
 
@@ -46,7 +46,7 @@ class Slice(NamedTuple):
 def slice_bounds(tr: Translator, op: ir.Operation, dynamic: list[list[Term]]) -> list[Terms]:
     """The offsets, the sizes and the strides."""
     parts = zip(SLICE.split(), dynamic, ("an offset", "a size", "a stride"))
-    return [tr.mixed(op.attributes[name], given, what) for name, given, what in parts]
+    return [tr.mixed(numbers(op.attributes[name]), given, what) for name, given, what in parts]
 
 
 def kept_dimensions(op: ir.Operation, part: ir.Type) -> list[int]:
@@ -54,26 +54,27 @@ def kept_dimensions(op: ir.Operation, part: ir.Type) -> list[int]:
     wanted, kept = type_of(part).shape, list[int]()
     if wanted is None:
         raise Unsupported("its type is not modelled")
-    for d, length in enumerate(op.attributes["static_sizes"]):
+    for d, length in enumerate(numbers(op.attributes["static_sizes"])):
         if len(kept) < len(wanted) and wanted[len(kept)] == length:
             kept.append(d)
     return kept
+
+
+@t.cached
+def _fits(offset: Term, length: Term, stride: Term, size: Term) -> Term:
+    last = offset + (length - 1) * stride
+    if stride.lo > 0:
+        return all_of([nonnegative(offset), less(last, size), t.TRUE if stride is t.ONE else at_most(offset, size)])
+    touched = both(less(offset, size), within(last, size))
+    return both(between(0, offset, size), implies(less(0, length), touched))
 
 
 def slice_of(tr: Translator, op: ir.Operation, whole: Value, dynamic: list[list[Term]], part: ir.Type) -> Slice:
     (offsets, lengths, strides), kept = slice_bounds(tr, op, dynamic), kept_dimensions(op, part)
     for offset, length, stride, size in zip(offsets, lengths, strides, shaped(whole).dims):
         tr.require(nonnegative(length), "the slice has size {}", length)
-        last = offset + (length - 1) * stride
-        if stride.lo > 0:
-            inside = all_of(
-                [nonnegative(offset), less(last, size), t.TRUE if stride is t.ONE else at_most(offset, size)]
-            )
-        else:
-            touched = both(less(offset, size), within(last, size))
-            inside = both(between(0, offset, size), implies(less(0, length), touched))
         fault = "the slice at {} of size {} and stride {} leaves a dimension of size {}"
-        tr.require(inside, fault, offset, length, stride, size)
+        tr.require(_fits(offset, length, stride, size), fault, offset, length, stride, size)
 
     def locate(index: Index) -> Index:
         located = list(offsets)
@@ -144,8 +145,8 @@ def _extract(tr: Translator, op: ir.Operation, operands: list[Value]) -> Value:
     return tr.read(operands[0], position(tr, operands[0], operands[1:]))
 
 
-def groups_of(op: ir.Operation) -> list[list[int]]:
-    return [[d.value for d in group] for group in op.attributes["reassociation"]]
+def groups_of(op: ir.Operation) -> list[tuple[int, ...]]:
+    return [numbers(group) for group in op.attributes["reassociation"]]
 
 
 def split_index(at: Term, basis: Terms) -> list[Term]:
@@ -173,7 +174,7 @@ def collapse(tr: Translator, op: ir.Operation, operands: list[Value]) -> Value:
 @meaning("tensor.expand_shape", "memref.expand_shape", attributes="reassociation static_output_shape")
 def _expand(tr: Translator, op: ir.Operation, operands: list[Value]) -> Value:
     source, groups = shaped(operands[0]), groups_of(op)
-    shape = sizes(tr, list(op.attributes["static_output_shape"]), operands[1:])
+    shape = sizes(tr, numbers(op.attributes["static_output_shape"]), operands[1:])
     bases = [[shape[d] for d in group] for group in groups]
     tr.same_shape(*((source.dims, [product(basis) for basis in bases]) if groups else (shape, [t.ONE] * len(shape))))
     return tr.view(

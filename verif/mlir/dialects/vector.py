@@ -14,15 +14,11 @@ from verif.mlir.bindings import ir
 from verif.mlir.dialects.shapes import pick, reshape, sizes
 from verif.mlir.layouts import given
 from verif.mlir.translator import Translator, Value, meaning, shaped
-from verif.mlir.types import DYNAMIC, type_of
+from verif.mlir.types import DYNAMIC, numbers, type_of
 
 
 def shape_of(tr: Translator, op: ir.Operation) -> Terms:
     return sizes(tr, type_of(op.results[0].type).shape, ())
-
-
-def _numbers(op: ir.Operation, name: str) -> list[int]:
-    return [n if isinstance(n, int) else n.value for n in op.attributes[name]]
 
 
 @meaning("vector.vscale")
@@ -61,7 +57,7 @@ def _shape_cast(tr: Translator, op: ir.Operation, operands: list[Value]) -> Valu
 
 @meaning("vector.transpose", attributes="permutation")
 def _transpose(tr: Translator, op: ir.Operation, operands: list[Value]) -> Value:
-    order = _numbers(op, "permutation")
+    order = numbers(op.attributes["permutation"])
     return tr.view(shaped(operands[0]), shape_of(tr, op), lambda at: [at[order.index(d)] for d in range(len(order))])
 
 
@@ -97,16 +93,16 @@ def _insert(tr: Translator, op: ir.Operation, operands: list[Value]) -> Value:
 @meaning("vector.extract_strided_slice", attributes="offsets sizes strides")
 def _extract_slice(tr: Translator, op: ir.Operation, operands: list[Value]) -> Value:
     """MLIR allows only strides of 1."""
-    offsets = _numbers(op, "offsets")
+    offsets = numbers(op.attributes["offsets"])
     return tr.view(
-        shaped(operands[0]), shape_of(tr, op), lambda at: [i + n for i, n in zip(at, offsets + [0] * len(at))]
+        shaped(operands[0]), shape_of(tr, op), lambda at: [i + n for i, n in zip(at, offsets + (0,) * len(at))]
     )
 
 
 @meaning("vector.insert_strided_slice", attributes="offsets strides")
 def _insert_slice(tr: Translator, op: ir.Operation, operands: list[Value]) -> Value:
     value, target = map(shaped, operands)
-    offsets, extra = _numbers(op, "offsets"), len(target.dims) - len(value.dims)
+    offsets, extra = numbers(op.attributes["offsets"]), len(target.dims) - len(value.dims)
 
     def lane(at: Terms) -> Term:
         index = [i - offset for i, offset in zip(at, offsets)]
@@ -124,7 +120,9 @@ def _shuffle(tr: Translator, op: ir.Operation, operands: list[Value]) -> Value:
         source, n = (first, n) if n < count else (second, n - count)
         return poison(first.sort) if n < 0 else read(source, (t.const(n), *at[1:]) if source.dims else ())
 
-    return tr.tabulate(shape_of(tr, op), first.sort, lambda at: pick(at[0], [row(n, at) for n in _numbers(op, "mask")]))
+    return tr.tabulate(
+        shape_of(tr, op), first.sort, lambda at: pick(at[0], [row(n, at) for n in numbers(op.attributes["mask"])])
+    )
 
 
 @meaning("vector.interleave")
