@@ -22,12 +22,16 @@ _NATIVE = ("f16", "f32", "f64", "i1", "i8", "i16", "i32", "i64", "index")
 _BLOB = re.compile(r'dialect_resources: \{\s*builtin: \{\s*\S.*?: "0x[0-9A-F]{8}([0-9A-F]*)"\s*\}\s*\}')
 
 
-def printed(op: ir.Operation, *, resources: bool = False) -> str:
+def printed(op: ir.Operation, *, resources: bool = False, brief: bool = False) -> str:
     """The generic form of an op without its regions. In place, printing would number the values of all its function."""
     copy = op.clone(ip=False).operation
     try:
         return copy.get_asm(
-            print_generic_op_form=True, use_local_scope=not resources, skip_regions=True, assume_verified=True
+            large_elements_limit=0 if brief else None,
+            print_generic_op_form=True,
+            use_local_scope=not resources,
+            skip_regions=True,
+            assume_verified=True,
         )
     finally:
         copy.erase()

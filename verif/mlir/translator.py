@@ -20,6 +20,7 @@ from verif.mlir.boxes import box, unbox
 from verif.mlir.buffers import Buffers, Hindsight, either
 from verif.mlir.constants import printed
 from verif.mlir.flow import follow
+from verif.mlir.text import STRING
 from verif.mlir.types import DYNAMIC, type_of
 
 #: A Term (scalar, tensor or vector) or a View (memref). MLIR's verifier has already checked which.
@@ -135,7 +136,7 @@ class Translator(Buffers):
         try:
             if known is None:
                 raise Unsupported("it is not modelled")
-            for attribute in op.attributes:
+            for attribute in (*op.attributes, *hidden_properties(op)):
                 if attribute not in known.attributes and is_inherent(op, attribute):
                     raise Unsupported(f"its attribute `{attribute}` is not modelled")
             if site.op != "func.call" and any(map(_is_pointer, operands)):
@@ -285,16 +286,37 @@ def segments(op: ir.Operation, operands: list[Value]) -> list[list[Value]]:
 
 
 _inherent: dict[tuple[str, str], bool] = {}
+_hidden: dict[str, tuple[str, ...]] = {}
+_NESTED = re.compile(r"[(<\[{][^()<>\[\]{}]*[)>\]}]")
 
 
 def is_inherent(op: ir.Operation, attribute: str) -> bool:
     """Whether an attribute is the op's own. Others are discardable, and have no say in its meaning."""
     if (op.name, attribute) not in _inherent:
-        found = re.search(rf"(^|, ){re.escape(attribute)}( =|,|$)", properties(printed(op)))
-        _inherent[op.name, attribute] = bool(found)
+        _inherent[op.name, attribute] = attribute in _own_names(op)
     return _inherent[op.name, attribute]
+
+
+def hidden_properties(op: ir.Operation) -> tuple[str, ...]:
+    """The properties that are not stored as attributes. Only the op's text shows them, but it always does."""
+    if op.name not in _hidden:
+        _hidden[op.name] = tuple([name for name in _own_names(op) if name not in op.attributes])
+    return _hidden[op.name]
+
+
+def _own_names(op: ir.Operation) -> list[str]:
+    text, found = re.sub(rf"{STRING}|->|>=", "", properties(printed(op, brief=True))), 1
+    while found:
+        text, found = _NESTED.subn("", text)
+    return [entry.partition(" =")[0] for entry in text.split(", ") if entry]
 
 
 def properties(generic: str) -> str:
     """The part of an op's generic form that lists its own attributes."""
-    return generic.partition(" <{")[2].rpartition("}>")[0]
+    text = generic.partition(" <{")[2]
+    depth = 0
+    for token in re.finditer(rf"{STRING}|[{{}}]", text):
+        depth += {"{": 1, "}": -1}.get(token[0], 0)
+        if depth < 0:
+            return text[: token.start()]
+    return text

@@ -12,6 +12,7 @@ from verif.core.parallel import parallel
 from verif.core.poison import payload, poisoned, strict, taint
 from verif.core.terms import FALSE, Term, Terms
 from verif.mlir.bindings import ir
+from verif.mlir.constants import printed
 from verif.mlir.dialects import transfers
 from verif.mlir.dialects.handover import counted_loop
 from verif.mlir.dialects.reductions import ATOMIC_KINDS, combine, identity
@@ -81,7 +82,8 @@ def _delinearize(tr: Translator, op: ir.Operation, operands: list[Value]) -> lis
 @meaning("affine.linearize_index", attributes="static_basis disjoint")
 def _linearize(tr: Translator, op: ir.Operation, operands: list[Value]) -> Value:
     _scalars(op)
-    count = len(segments(op, operands)[0])
+    # `disjoint` is a property, which the bindings do not show among the attributes.
+    count, disjoint = len(segments(op, operands)[0]), "<{disjoint," in printed(op)
 
     def combine(*values: Term) -> Term:
         index = [tr.ideal(value) for value in values[:count]]
@@ -90,7 +92,7 @@ def _linearize(tr: Translator, op: ir.Operation, operands: list[Value]) -> Value
         inner = basis[bounded:]
         promises = [both(nonnegative(at), less(at, size)) for at, size in zip(index[1:], inner)]
         promises += [less(index[0], basis[0])] if bounded else []
-        broken = negate(all_of(promises)) if "disjoint" in op.attributes else FALSE
+        broken = negate(all_of(promises)) if disjoint else FALSE
         return taint(broken, tr.ideal(linearize(index, (t.ONE, *inner))))
 
     return strict(combine, *operands)
