@@ -75,7 +75,8 @@ def within(position: Term, count: Term) -> Term:
     """`0 <= position < count`. A trip count's division is multiplied out, which keeps tile bounds polynomial."""
     parts, constant = expand(count)
     quotients = [monomial for monomial, scale in parts.items() if monomial.op == t.DIV and scale == 1]
-    if len(quotients) != 1:
+    quotients = sorted(quotients, key=lambda quotient: quotient.height)[-1:]
+    if not quotients or any(monomial.op == t.PRODUCT and quotients[0] in monomial.args for monomial in parts):
         return both(nonnegative(position), less(position, count))
     del parts[quotients[0]]
     dividend, divisor = quotients[0].args

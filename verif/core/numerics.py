@@ -126,6 +126,7 @@ FUNCTIONS: dict[str, Callable[..., Any]] = {
     "convert": lambda x: x,
     "lt": np.less,
     "eq": np.equal,
+    "same": lambda a, b: (np.isnan(a) & np.isnan(b)) | ((a == b) & (np.signbit(a) == np.signbit(b))),
     "unordered": lambda a, b: np.isnan(a) | np.isnan(b),
     "to_int": _each(lambda x: int(x) if math.isfinite(x) else 0, object),
     "and": lambda a, b: a & b,

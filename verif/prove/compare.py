@@ -8,11 +8,13 @@ from verif.core import clock
 from verif.core import terms as t
 from verif.core.arrays import read
 from verif.core.logic import any_of, both, equal, negate
+from verif.core.loops import Loop
 from verif.core.poison import payload, poisoned
 from verif.core.rewriting import replace
 from verif.core.scalars import COMMUTATIVE
 from verif.core.terms import FALSE, Term
 from verif.prove.arithmetic.facts import Facts
+from verif.prove.exhaust import is_constant
 from verif.prove.goals import Goals, choice_in
 from verif.prove.licences import licensed, variants
 from verif.prove.loops.induction import Induction, is_looped
@@ -70,9 +72,9 @@ class Comparison:
         if key not in self._alike:
             clock.tick()
             self._alike[key] = False
+            rules = [self._congruent, self.reordering.refines]
             self._alike[key] = (
-                self._congruent(before, after, facts)
-                or self.reordering.refines(before, after, facts)
+                any(rule(before, after, facts) for rule in rules[:: 1 if _counts(before) == _counts(after) else -1])
                 or self.induction.unfolded(before, after, facts)
                 or any(self.part(other, after, facts) for other in variants(before))
             )
@@ -80,11 +82,14 @@ class Comparison:
 
     def part(self, before: Term, after: Term, facts: Facts) -> bool:
         """Floats are left for the solver to see in their context."""
+        if before is after:
+            return True
         if before.shape is not None or after.shape is not None:
             return before.shape is not None and after.shape is not None and self.values(before, after, facts)
         if before.sort.kind != after.sort.kind or (before.sort.kind != "int" and before.sort is not after.sort):
             return False
-        if before is after or before.sort.kind != "float" or before.op == t.POISON or t.ITE in (before.op, after.op):
+        constant = is_constant(before) and is_constant(after)
+        if constant or before.sort.kind != "float" or before.op == t.POISON or t.ITE in (before.op, after.op):
             return self.refines(before, after, facts)
         return self.alike(before, after, facts)
 
@@ -114,7 +119,8 @@ class Comparison:
         return op == t.ITE and these[0] is those[0] and all(map(self.part, these[1:], those[1:], [facts] * 2))
 
     def _is_equal(self, before: Term, after: Term, facts: Facts) -> bool:
-        return self.alike(before, after, facts) and (not before.risky or self.alike(after, before, facts))
+        rule = self.refines if is_constant(before) else self.alike
+        return rule(before, after, facts) and (not before.risky or rule(after, before, facts))
 
     def _by_solver(self, before: Term, after: Term, facts: Facts) -> bool:
         if before.data or after.data:
@@ -138,7 +144,7 @@ class Comparison:
         found = {}
         for atom in theirs:
             if atom not in mine and atom is not after:
-                partners = [other for other in mine if other.sort is atom.sort and _likeness(other, atom) > 0]
+                partners = [other for other in mine if _may_pair(other, atom)]
                 partners.sort(key=lambda other: (other in theirs, -_likeness(other, atom)))
                 if partner := next((p for p in partners[:4] if self._is_equal(p, atom, facts)), None):
                     found[atom] = partner if atom.risky else payload(partner)
@@ -180,10 +186,21 @@ def _atoms(term: Term) -> dict[Term, None]:
     return dict.fromkeys([part for part in parts if part.op in _ATOMS])
 
 
+def _counts(term: Term) -> list[Term]:
+    """Of a fold and of the folds that are its whole step."""
+    return [term.args[1], *_counts(Loop.of(term).nexts[0])] if term.op == t.FOLD else []
+
+
+def _may_pair(one: Term, other: Term) -> bool:
+    return one.sort is other.sort and one.op == other.op and _likeness(one, other) > 0
+
+
 def _likeness(one: Term, other: Term) -> int:
     """A guess at whether two terms are equal."""
     if one is other:
         return 4
     if one.op == other.op == t.READ and not is_looped(one):
-        return 3 if one.args[0] is other.args[0] or _same_opaque(one.args[0], other.args[0]) else -1
+        if one.args[0] is other.args[0] or _same_opaque(one.args[0], other.args[0]):
+            return 3
+        return 1 if one.args[0].op == other.args[0].op == t.CONST else -1
     return (one.op == other.op) + (one.leaves & ~one.free == other.leaves & ~other.free)

@@ -195,5 +195,9 @@ class Facts:
         return question
 
 
+@t.cached
 def _is_limit(fact: Term) -> bool:
+    """Whether it holds of all numbers that are not near the limits of machine integers."""
+    if fact.op in (t.AND, t.OR):
+        return (all if fact.op == t.AND else any)(map(_is_limit, fact.args))
     return fact.op == t.GE and is_wide(fact) and expand(fact.args[0])[1] > 0

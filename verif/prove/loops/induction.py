@@ -21,7 +21,9 @@ from verif.prove.loops.folds import flattened, shifted
 if TYPE_CHECKING:
     from verif.prove.compare import Comparison
 
-_MAX_ORDERS, _MAX_UNROLLED, _MAX_PEELED = 6, 512, 10
+_MAX_ORDERS, _MAX_PEELED = 6, 10
+#: How many iterations may be written out, and how often that may be in vain: in haste, and with patience.
+_UNROLLED, _ATTEMPTS = (32, 600), (4, 40)
 
 
 def is_looped(term: Term) -> bool:
@@ -70,6 +72,7 @@ class Induction:
     def __init__(self, comparison: "Comparison") -> None:
         self.comparison, self.simplify = comparison, comparison.simplify
         self._peeled = 0
+        self._unrolled, self._attempts = (limits[comparison.goals.patient] for limits in (_UNROLLED, _ATTEMPTS))
 
     def refines(self, before: Term, after: Term, facts: Facts) -> bool:
         if before.op != after.op:
@@ -131,20 +134,28 @@ class Induction:
 
     def unfolded(self, before: Term, after: Term, facts: Facts) -> bool:
         """A loop against code in which its last iteration, or all of them, are written out."""
-        looped = [is_looped(before), is_looped(after)]
-        if all(looped):
-            sides = [_unrolled(before), _unrolled(after)]
-            return all(sides) and self.comparison.values(sides[0] or before, sides[1] or after, facts)
-        if not any(looped) or self._peeled >= _MAX_PEELED:
+        if not is_looped(before) and not is_looped(after):
             return False
-        term, written = (before, after) if looped[0] else (after, before)
-        rest = any(is_looped(part) for part in t.walk([written], lambda part: part.shape is None and not part.binds))
-        opened = (not rest and _unrolled(term)) or _peeled(term)
+        self.comparison.goals.hurried = True
+        sides = self._written_out(before, after) if self._attempts > 0 and self._peeled < _MAX_PEELED else None
+        if sides is None:
+            return False
         self._peeled += 1
         try:
-            return self.comparison.values(*((opened, after) if looped[0] else (before, opened)), facts)
+            proved = self.comparison.values(*sides, facts)
         finally:
             self._peeled -= 1
+        self._attempts -= not proved
+        return proved
+
+    def _written_out(self, before: Term, after: Term) -> tuple[Term, Term] | None:
+        if is_looped(before) and is_looped(after):
+            one, other = _unrolled(before, self._unrolled), _unrolled(after, self._unrolled)
+            return (one, other) if one and other else None
+        term, written = (before, after) if is_looped(before) else (after, before)
+        rest = any(is_looped(part) for part in t.walk([written], lambda part: part.shape is None and not part.binds))
+        opened = (not rest and _unrolled(term, max(self._unrolled, written.height))) or _peeled(term)
+        return (opened, after) if term is before else (before, opened)
 
 
 def _orders(one: Loop, other: Loop) -> Iterator[Loop]:
@@ -175,9 +186,9 @@ def _peeled(term: Term) -> Term:
     return ite(less(0, count), _taken_from(term, last), _taken_from(term, loop.inits[0]))
 
 
-def _unrolled(term: Term) -> Term | None:
+def _unrolled(term: Term, limit: int) -> Term | None:
     loop = loop_of(term)
-    if loop.counts[0].op != t.CONST or _work(loop) > _MAX_UNROLLED:
+    if loop.counts[0].op != t.CONST or _work(loop) > limit:
         return None
     state = loop.inits
     for number in range(loop.counts[0].param):
