@@ -10,7 +10,7 @@ from iree.compiler._mlir_libs import _mlir
 # The extension alone: `dialects.linalg` takes as long to import as all the rest.
 from iree.compiler._mlir_libs._mlirDialectsLinalg import get_indexing_maps
 
-__all__ = ["context", "get_indexing_maps", "ir", "plain_ops", "run_transform", "where"]
+__all__ = ["context", "get_indexing_maps", "ir", "plain_ops", "run_passes", "run_transform", "where"]
 
 
 @cache
@@ -51,3 +51,10 @@ def run_transform(payload: ir.Operation, entry: ir.Operation, script: ir.Operati
     from iree.compiler._mlir_libs._mlirTransformInterpreter import apply_named_sequence
 
     apply_named_sequence(payload, entry, script)
+
+
+def run_passes(pipeline: str, module: ir.Operation) -> None:
+    """Changes `module`, or raises `ir.MLIRError`. No proof of refinement may rest on this."""
+    from iree.compiler.passmanager import PassManager
+
+    PassManager.parse(pipeline, module.context).run(module)
