@@ -271,7 +271,9 @@ def _is_counter(leaf: ir.Value) -> bool:
     op = ops.producer(leaf)
     if op is None:
         return leaf.owner.owner.operation.name != "func.func"
-    return op.name == "affine.apply" and op.attributes["map"].value.n_dims > 0
+    if op.name == "affine.apply":
+        return bool(op.attributes["map"].value.n_dims)
+    return op.name in ("affine.linearize_index", "affine.delinearize_index")
 
 
 def _has_counter(number: Index) -> bool:

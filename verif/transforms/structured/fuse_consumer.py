@@ -28,7 +28,7 @@ def fuse_consumer(gate: Gate, consumer: ir.Operation, loop: ir.Operation) -> tup
     """Returns the consumer on one tile, and the new loop."""
     fusion = _Fusion(consumer, loop)
     gate.replace([loop, *fusion.between, consumer], fusion.make, twins=fusion.twins)
-    return fusion.part.op, fusion.twins[loop]
+    return fusion.part.op, fusion.outer
 
 
 def _dependents(loop: ir.Operation, consumer: ir.Operation) -> list[ir.Operation]:
@@ -46,6 +46,7 @@ def _dependents(loop: ir.Operation, consumer: ir.Operation) -> list[ir.Operation
 
 class _Fusion:
     part: Part
+    outer: ir.Operation
 
     def __init__(self, consumer: ir.Operation, loop: ir.Operation) -> None:
         self.space, self.loop = space_of(consumer), loop
@@ -109,13 +110,13 @@ class _Fusion:
         self.values.update({old: new for old, new in starts.items() if old not in late})
         stand_in = ops.clone(self.space.op, starts)
         self.space = space_of(stand_in)
-        fused = list(self._extend(0, self.space.destinations(), box).results)
+        self.outer = self._extend(0, self.space.destinations(), box)
         stand_in.erase()
         for op in self.between:
             if op not in self.twins:
                 self._copy(op, self.values)
         moved = [self.values[result] for op in (self.loop, *self.between) for result in op.results]
-        return [*moved, *fused[len(self.loop.results) :]]
+        return [*moved, *self.outer.results[len(self.loop.results) :]]
 
     def _copy(self, op: ir.Operation, values: dict[ir.Value, ir.Value]) -> ir.Operation:
         copy = ops.clone(op, values)

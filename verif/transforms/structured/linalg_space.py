@@ -63,10 +63,11 @@ class LinalgSpace(Space):
         outputs = ops.integers(op, "operandSegmentSizes") or [count // 2 if op.name == "linalg.reduce" else 1]
         self.inits = range(count - outputs[-1], count)
         sizes: list[list[Index]] = [[] for _ in range(maps[0].n_dims)]
-        for operand, exprs in zip(self.operands, self.maps):
-            for axis, dim in enumerate(map(bare, exprs)):
+        # Outputs first: tiles then cover the result even where the operands disagree, which a later fusion relies on.
+        for position in (*self.inits, *range(self.inits[0])):
+            for axis, dim in enumerate(self.axes(position)):
                 if dim is not None:
-                    sizes[dim].append(index.dim(operand, axis))
+                    sizes[dim].append(index.dim(self.operands[position], axis))
         self.extents = [next((size for size in known if isinstance(size, int)), known[0]) for known in sizes]
 
     def axes(self, position: int) -> list[int | None]:
