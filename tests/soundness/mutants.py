@@ -13,7 +13,9 @@ from hashlib import blake2b
 from itertools import count
 from pathlib import Path
 from random import Random
+from types import SimpleNamespace
 from typing import NamedTuple
+from unittest.mock import patch
 
 from hypothesis import HealthCheck, Phase, given, seed, settings
 from hypothesis import strategies as st
@@ -22,14 +24,18 @@ from soundness.mutations import mutate
 from soundness.rewrites import rewritten
 
 from verif.batch.workers import Job, Limits, map_items, note
+from verif.core import clock
 from verif.core.errors import InputError, Undecided
+from verif.core.terms import forget
 from verif.core.verdict import Options
 from verif.hunt.programs import FAMILIES, generate
 from verif.mlir.functions import translate
 from verif.mlir.source import functions, parse
 from verif.prove import refinement
 
-_OPTIONS = Options(timeout=0.5)
+#: For the rewrite as it was made. A mutant gets some times what that proof took, since most are wrong, and a prover
+#: that cannot run anything would spend all its time on those.
+_SECONDS, _TIMES_AS_LONG, _LEAST_SECONDS = 0.5, 5, 0.04
 _MUTANTS_OF_A_REWRITE = 12
 _INPUTS = 16
 _PROGRAMS_IN_A_BATCH = 200
@@ -41,7 +47,7 @@ class Result(NamedTuple):
     family: str
     #: The kind of slip, or "" for the rewrite as it was made.
     slip: str
-    #: "not proved", "proved", "false proof", or "crash" if the prover did not come back with an answer.
+    #: "not proved", "out of time", "proved", "false proof", or "crash" if the prover gave no answer.
     status: str
     before: str
     after: str
@@ -90,17 +96,27 @@ def _signature(text):
     return text[text.index("func.func") :].partition("\n")[0]
 
 
+def _proves(before, after, seconds):
+    """In processor time, so that a busy machine does not make the attack weaker."""
+    start = time.process_time()
+    with patch.object(clock, "time", SimpleNamespace(monotonic=time.process_time)):
+        return refinement.proves(before, after, Options(timeout=seconds)), time.process_time() - start
+
+
 def attack(case):
     """Yields each pair before it is put to the prover, so that a crash can be told, and then its result."""
     family, number, sketch = case
     rng, before = Random(f"{number} {sketch}"), str(sketch)
     yield Result(family, "", "crash", before, before)
     note("MLIR")
-    if not (original := _program(before)):
+    if not _program(before):
         return
     after = rewritten(before, family, rng)
+    # Terms last only until the next check, and our transforms make checks. So the program is translated again.
+    forget()
+    original = _program(before)
     runs = cache(lambda: oracle.defined_runs(original, oracle.small_inputs(sketch, Random(number), _INPUTS)))
-    seen = set()
+    seen, allowed = set(), _SECONDS
     for slip, text in [("", after), *(mutate(after, rng) for _ in range(3 * _MUTANTS_OF_A_REWRITE))]:
         note("MLIR")
         if len(seen) > _MUTANTS_OF_A_REWRITE:
@@ -110,8 +126,12 @@ def attack(case):
         seen.add(text)
         yield (result := Result(family, slip, "crash", before, text))
         note("verif")
-        if not refinement.proves(original, mutant, _OPTIONS):
-            yield result._replace(status="not proved")
+        proved, took = _proves(original, mutant, allowed)
+        hurried = took >= allowed
+        if not slip:
+            allowed = min(max(_TIMES_AS_LONG * took * proved, _LEAST_SECONDS), _SECONDS)
+        if not proved:
+            yield result._replace(status="out of time" if hurried else "not proved")
         elif detail := oracle.difference(runs(), mutant):
             yield result._replace(status="false proof", detail=detail)
         else:

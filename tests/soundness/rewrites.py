@@ -60,7 +60,8 @@ def rewritten(text, family, rng):
     passes += ["canonicalize"] * (rng.random() < (0.9 if family == "arith" else 0.4))
     module = parse(text)
     try:
-        PassManager.parse(f"builtin.module(func.func({','.join(passes)}))", context()).run(module)
+        for each in passes:
+            PassManager.parse(f"builtin.module(func.func({each}))", context()).run(module)
     except ir.MLIRError:
         module = parse(text)
     return module.get_asm(use_local_scope=True)
