@@ -11,7 +11,7 @@ _USUAL = (
     "--affine-expand-index-ops-as-affine",
     "--affine-loop-coalescing",
     "--affine-loop-fusion",
-    "--affine-loop-fusion=mode={greedy|producer|sibling} maximal={0|1}",
+    "--affine-loop-fusion=mode={greedy|producer} maximal={0|1}",
     "--affine-loop-invariant-code-motion",
     "--affine-loop-normalize=promote-single-iter={0|1}",
     "--affine-loop-tile=tile-size={2|3|4} separate={0|1}",

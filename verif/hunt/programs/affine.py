@@ -6,12 +6,13 @@ from verif.hunt.programs.expressions import applied, expression, fitted, literal
 
 
 def program(d: Draft) -> None:
-    memref.buffers(d)
+    rank = d.between(1, 2)
+    memref.buffers(d, rank)
     nests = _Nests(d)
-    for _ in range(d.pick((1, 1, 2, 2, 2, 3))):
+    for _ in range(d.pick((1, 2, 2, 2, 3))):
         if d.chance(0.15):
             nests.statement([])
-        d.results += nests.loop([], d.pick((1, 1, 2, 2, 3)))
+        d.results += nests.loop([], d.between(1, 3) if d.chance(0.35) else rank)
     if d.chance(0.2):
         d.results.append(nests.load([]))
 

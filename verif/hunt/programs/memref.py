@@ -8,10 +8,10 @@ from verif.hunt.programs.expressions import applied, fitted
 ROOMY = 12
 
 
-def buffers(d: Draft) -> None:
-    """A few for loops to work on, so few that they meet."""
-    for number in range(d.between(1, 3)):
-        type = d.shaped("memref", [ROOMY] * d.pick((1, 1, 1, 2, 2, 2, 0)))
+def buffers(d: Draft, rank: int) -> None:
+    """A few for loops to work on, so few that they meet. Most have this rank."""
+    for number in range(d.pick((1, 2, 2, 3, 3, 4))):
+        type = d.shaped("memref", [ROOMY] * (d.between(0, 2) if d.chance(0.25) else rank))
         if number and d.chance(0.3):
             _allocated(d, type)
         else:

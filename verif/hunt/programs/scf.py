@@ -7,7 +7,7 @@ from verif.hunt.programs.scalars import PREDICATES
 
 
 def program(d: Draft) -> None:
-    memref.buffers(d)
+    memref.buffers(d, d.pick((1, 1, 2)))
     for _ in range(d.pick((1, 1, 2))):
         d.results += _loop(d, d.pick((1, 1, 2)))
 
