@@ -4,7 +4,8 @@ Every op is monotone in this order, so it is enough that two terms have the same
 What differs in shape goes to the rules for loops, and last to the solver.
 """
 
-from verif.core import clock
+from collections.abc import Callable
+
 from verif.core import terms as t
 from verif.core.arrays import read
 from verif.core.logic import any_of, both, equal, negate
@@ -15,13 +16,11 @@ from verif.core.scalars import COMMUTATIVE
 from verif.core.terms import FALSE, Term
 from verif.prove.arithmetic.facts import Facts
 from verif.prove.exhaust import is_constant
-from verif.prove.goals import Goals, choice_in
+from verif.prove.goals import ATOMS, Goals, choice_in
 from verif.prove.licences import licensed, variants
 from verif.prove.loops.induction import Induction, is_looped
 from verif.prove.loops.reorder import Reordering
 from verif.prove.smt.encode import same
-
-_ATOMS = (t.READ, t.FOLD, t.OPAQUE)
 
 
 class Comparison:
@@ -35,6 +34,11 @@ class Comparison:
         #: How many more cuts may be opened again.
         self.reopenings = 0
         self._alike: dict[tuple[Term, Term, Facts], bool] = {}
+
+    def settles(self, question: Callable[[], bool], reopenings: int) -> bool:
+        self.reopenings, self._alike = reopenings, {}
+        self.induction = Induction(self)
+        return self.goals.settles(question)
 
     def values(self, before: Term, after: Term, facts: Facts) -> bool:
         """For scalars or arrays, which need not be simplified."""
@@ -70,8 +74,7 @@ class Comparison:
         """By their structure alone."""
         key = before, after, facts
         if key not in self._alike:
-            clock.tick()
-            self._alike[key] = False
+            self.goals.tick()
             rules = [self._congruent, self.reordering.refines]
             self._alike[key] = (
                 any(rule(before, after, facts) for rule in rules[:: 1 if _counts(before) == _counts(after) else -1])
@@ -182,8 +185,8 @@ def _same_opaque(before: Term, after: Term) -> bool:
 
 
 def _atoms(term: Term) -> dict[Term, None]:
-    parts = t.walk([term], lambda part: part.data and part.op not in _ATOMS)
-    return dict.fromkeys([part for part in parts if part.op in _ATOMS])
+    parts = t.walk([term], lambda part: part.data and part.op not in ATOMS)
+    return dict.fromkeys([part for part in parts if part.op in ATOMS])
 
 
 def _counts(term: Term) -> list[Term]:

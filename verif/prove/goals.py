@@ -1,12 +1,14 @@
 """Proves a condition by every means there is, cheapest first, and keeps a note of each that stays open."""
 
+import time
+from collections.abc import Callable
 from typing import NamedTuple
 
+from verif.core import clock
 from verif.core import terms as t
 from verif.core.errors import Undecided
-from verif.core.logic import all_of, conjuncts, is_zero, negate
-from verif.core.terms import FALSE, TRUE, Term
-from verif.prove import solve
+from verif.core.logic import conjuncts, negate
+from verif.core.terms import FALSE, Term
 from verif.prove.arithmetic import samples
 from verif.prove.arithmetic.facts import Facts
 from verif.prove.arithmetic.products import lemmas
@@ -15,9 +17,16 @@ from verif.prove.premises import Premises
 from verif.prove.smt.encode import Full
 from verif.prove.smt.exact import Exact
 
+#: What a solver cannot look into.
+ATOMS = (t.READ, t.FOLD, t.OPAQUE)
+
 _MAX_SPLITS = 10
-#: Seconds for one solver question, before and after the search for a counterexample has had its turn.
-_HASTY, _PATIENT = 0.2, 20.0
+#: A hasty attempt gives a question up this many seconds after the first sign that something is wrong.
+_HASTE = 0.25
+
+
+class GivenUp(Exception):
+    """The question at hand is left for a patient attempt."""
 
 
 class Doubt(NamedTuple):
@@ -36,7 +45,7 @@ def choice_in(*roots: Term, data: bool = False) -> Term | None:
 
 def exact_conditions(doubt: Doubt) -> list[Term]:
     """The violation, and the facts about the values in it."""
-    parts = set(t.walk([doubt.violation], lambda part: part.op not in (t.READ, t.FOLD, t.OPAQUE)))
+    parts = set(t.walk([doubt.violation], lambda part: part.op not in ATOMS))
     leaves = 0
     for part in parts:
         leaves |= part.leaves if part.op in (t.SYMBOL, t.VAR, t.READ) else 0
@@ -45,12 +54,25 @@ def exact_conditions(doubt: Doubt) -> list[Term]:
 
 
 class Goals:
-    def __init__(self, premises: Premises, *, patient: bool) -> None:
-        self.premises, self.patient = premises, patient
+    def __init__(self, premises: Premises) -> None:
+        self.premises, self.solvers = premises, premises.facts.solvers
         self.simplify = premises.definitions.simplify
         self.doubts: list[Doubt] = []
-        #: Whether something stayed open that more time might settle.
-        self.hurried = False
+        self._deadline = t.INFINITY
+
+    def settles(self, question: Callable[[], bool]) -> bool:
+        """The answer to a new question. `doubts` are then those that it raised."""
+        self.doubts, self._deadline = [], t.INFINITY
+        try:
+            return question()
+        except GivenUp:
+            self.solvers.hurried = True
+            return False
+
+    def tick(self) -> None:
+        clock.tick()
+        if time.monotonic() > self._deadline:
+            raise GivenUp
 
     def shows(self, goal: Term, facts: Facts) -> bool:
         """`goal` is simplified already."""
@@ -66,6 +88,7 @@ class Goals:
         return self._by_cases(goal if richer is facts else self.simplify(goal, richer), richer, _MAX_SPLITS)
 
     def _by_cases(self, goal: Term, facts: Facts, splits: int) -> bool:
+        self.tick()
         if facts.proves(goal) or facts.is_impossible():
             return True
         data = goal.data or any(fact.data for fact in facts.known)
@@ -78,26 +101,27 @@ class Goals:
             if (data or question.products) and self._by_solver(goal, facts):
                 return True
         self.doubts.append(Doubt(facts, negate(goal)))
+        if not self.solvers.patient:
+            self._deadline = min(self._deadline, time.monotonic() + _HASTE)
         return False
 
     def _by_solver(self, goal: Term, facts: Facts) -> bool:
         if holds_everywhere(goal, facts):
             return True
-        seconds = _PATIENT if self.patient else _HASTY
         question = facts.question(negate(goal), everything=goal is FALSE, wide=goal.data)
         if question.products:
             question.add(lemmas(question))
-        self.hurried = True
-        if solve.is_unsatisfiable(Full(question).script(), min(seconds, 1.0) if goal.data else seconds / 2):
+        if self.solvers.is_unsatisfiable(Full(question).script(), 1 if goal.data else 3):
             return True
-        if not self.patient or goal is FALSE:
+        if not any(
+            part.op in (t.APPLY, t.WRAP, t.PRODUCT) for part in t.walk([goal], lambda part: part.op not in ATOMS)
+        ):
+            return False
+        if not self.solvers.patient:
+            self.solvers.hurried = True
             return False
         try:
             script = Exact(exact_conditions(Doubt(facts, negate(goal)))).script
         except Undecided:
             return False
-        return solve.is_unsatisfiable(script, seconds, afresh=True)
-
-    def all_equal(self, left: t.Terms, right: t.Terms, facts: Facts) -> bool:
-        differing = [self.simplify(a - b, facts) for a, b in zip(left, right) if a is not b]
-        return self.shows(all_of([is_zero(gap) for gap in differing]) if differing else TRUE, facts)
+        return self.solvers.is_unsatisfiable(script, 20, afresh=True)

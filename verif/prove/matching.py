@@ -6,6 +6,7 @@ that they depend on, and the longest chain of operations from those. A pair that
 
 from collections import defaultdict
 from collections.abc import Iterable
+from functools import partial
 
 from verif.core import terms as t
 from verif.core.arrays import read, tabulate
@@ -16,7 +17,7 @@ from verif.prove.definitions import Definitions, is_computed
 
 #: With no more arrays than this, a program is compared as a whole.
 _FEW = 24
-_MAX_CANDIDATES, _REOPENINGS = 6, 3
+_MAX_CANDIDATES, _REOPENINGS, _MAX_ASTRAY = 6, 3, 4
 
 
 def arrays_of(roots: Iterable[Term], stop: set[Term] | None = None) -> list[Term]:
@@ -44,9 +45,10 @@ class Matching:
         self.comparison, self.definitions = comparison, definitions
         self._shared: set[Term] = set()
         self._prints: dict[Term, tuple[int, int]] = {}
+        self._astray: dict[Term, int] = {}
         self._numbers: dict[Term, int] = {}
-        #: Pairs with equal fingerprints that were not proved equal, earliest first, each with what stayed open.
-        self.suspects: list[tuple[Term, Term, list]] = []
+        #: Pairs with equal fingerprints that were not proved equal, earliest first.
+        self.suspects: list[tuple[Term, Term]] = []
 
     def run(self, before: list[Term], after: list[Term]) -> None:
         mine, theirs = arrays_of(before), arrays_of(after)
@@ -61,8 +63,20 @@ class Matching:
             elif not self._is_view(array):
                 candidates[self._key(array)].append(array)
         for array in theirs:
-            if array not in self._shared and not self._is_view(array):
+            if array not in self._shared and not self._is_view(array) and self._is_promising(array):
                 self._match(array, candidates.get(self._key(array), []))
+
+    def _is_promising(self, array: Term) -> bool:
+        """What is computed from a chain of suspects will not match either."""
+        if not self.suspects:
+            self._astray[array] = 0
+            return True
+        sources = t.walk(array.args, lambda part: part not in self._astray and part not in self.definitions.cuts)
+        failed = {after for _, after in self.suspects}
+        self._astray[array] = max(
+            (self._astray.get(p, 0) + (p in failed) for p in sources if p not in self.definitions.cuts), default=0
+        )
+        return self._astray[array] < _MAX_ASTRAY
 
     def _keep(self, array: Term) -> None:
         if array.op != t.LAMBDA or not self._is_view(array):
@@ -73,19 +87,15 @@ class Matching:
         return local is not None and (local.op != t.LAMBDA or _only_moves(local.args[-1]))
 
     def _match(self, array: Term, candidates: list[Term]) -> None:
-        definitions, comparison = self.definitions, self.comparison
-        facts, doubts = definitions.facts, comparison.goals.doubts
-        shape = definitions.simplify.all(array.dims, facts)
-        mark, suspect = len(doubts), None
-        for other in sorted(candidates, key=lambda other: other in definitions.cuts)[:_MAX_CANDIDATES]:
-            comparison.reopenings, start = _REOPENINGS, len(doubts)
-            if self._are_equal(other, array, shape):
+        definitions = self.definitions
+        shape = definitions.simplify.all(array.dims, definitions.facts)
+        candidates = sorted(candidates, key=lambda other: other in definitions.cuts)[:_MAX_CANDIDATES]
+        for other in candidates:
+            if self.comparison.settles(partial(self._are_equal, other, array, shape), _REOPENINGS):
                 definitions.cuts[array] = reshaped(definitions.cut(other), shape)
-                suspect = None
-                break
-            suspect = suspect or (other, array, doubts[start:])
-        self.suspects += [suspect] if suspect else []
-        del doubts[mark:]
+                return
+        if candidates:
+            self.suspects.append((candidates[0], array))
 
     def _are_equal(self, before: Term, after: Term, shape: t.Terms) -> bool:
         definitions, comparison = self.definitions, self.comparison

@@ -1,7 +1,7 @@
 """What may be assumed: that BEFORE is defined, and that ideal indices stay in their range on both sides."""
 
 from bisect import bisect_left
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from functools import cached_property
 
 from verif.core import terms as t
@@ -12,6 +12,7 @@ from verif.core.terms import TRUE, Term, Terms
 from verif.prove.arithmetic.facts import Facts
 from verif.prove.definitions import Definitions
 from verif.prove.loops.folds import Simplify
+from verif.prove.solve import Solvers
 from verif.prove.unify import guesses
 
 _MAX_CORNERS, _MAX_INSTANCES = 4, 24
@@ -39,11 +40,11 @@ def at_corners(obligation: Obligation) -> Term:
 
 
 class Premises:
-    def __init__(self, obligations: Sequence[Obligation], assumed: Iterable[Term] = ()) -> None:
+    def __init__(self, obligations: Sequence[Obligation], solvers: Solvers) -> None:
         self.obligations = obligations
         self._quantified = [each for each in obligations if _is_quantified(each) and each.role == "defined"]
         plain = dict.fromkeys([instance(each, ()) for each in obligations if not _is_quantified(each)])
-        facts = Facts().assume(all_of([*assumed, *[fact for fact in plain if not fact.data]]))
+        facts = Facts(solvers).assume(all_of([fact for fact in plain if not fact.data]))
         # Simplified, a fact has the same atoms as the goals that need it.
         simplify = Definitions(facts).simplify
         compound = [fact for fact in (*facts.known, *[fact for fact in plain if fact.data]) if fact.height > 3]
@@ -92,5 +93,7 @@ def never_defined(premises: Premises) -> Obligation | None:
     if not impossible(premises):
         return None
     obligations = premises.obligations
-    count = bisect_left(range(len(obligations)), True, key=lambda n: impossible(Premises(obligations[: n + 1])))
+    count = bisect_left(
+        range(len(obligations)), True, key=lambda n: impossible(Premises(obligations[: n + 1], premises.facts.solvers))
+    )
     return obligations[min(count, len(obligations) - 1)]

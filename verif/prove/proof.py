@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import combinations_with_replacement
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from verif.core import clock
 from verif.core import terms as t
@@ -17,6 +17,7 @@ from verif.prove.compare import Comparison
 from verif.prove.goals import Doubt, Goals
 from verif.prove.matching import Matching
 from verif.prove.premises import Premises
+from verif.prove.solve import Solvers
 
 _REOPENINGS = 64
 
@@ -24,18 +25,14 @@ _REOPENINGS = 64
 class Failure(NamedTuple):
     """A question that stayed open."""
 
-    about: Literal["defined", "modelled", "race", "output"]
+    #: An obligation's role, "race" or "output".
+    about: str
     site: Site
     question: str
     doubts: list[Doubt]
     #: For an output: its label, and the counters that stand for the element in question.
     output: str = ""
     position: Terms = ()
-
-
-def premises_of(before: Program, after: Program, assumed: Terms = ()) -> Premises:
-    given = [each for each in before.obligations if each.role != "modelled"]
-    return Premises(given + [each for each in after.obligations if each.role == "ideal"], assumed)
 
 
 def _claim(obligation: Obligation) -> tuple[Scope, Term]:
@@ -47,12 +44,14 @@ def _pattern(race: Race) -> object:
 
 
 class Proof:
-    def __init__(self, before: Program, after: Program, premises: Premises, *, reassociate: bool, patient: bool):
-        self.before, self.after, self.premises = before, after, premises
-        self.goals = Goals(premises, patient=patient)
+    def __init__(self, before: Program, after: Program, *, reassociate: bool = False, patient: bool = False) -> None:
+        self.before, self.after, self.solvers = before, after, Solvers(patient=patient)
+        given = [each for each in before.obligations if each.role != "modelled"]
+        self.premises = Premises(given + [each for each in after.obligations if each.role == "ideal"], self.solvers)
+        self.goals = Goals(self.premises)
         self.comparison = Comparison(self.goals, reassociate=reassociate)
-        self.matching = Matching(self.comparison, premises.definitions)
-        self.simplify = premises.definitions.simplify
+        self.matching = Matching(self.comparison, self.premises.definitions)
+        self.simplify = self.premises.definitions.simplify
         #: Where the question that is being worked on arose, and what it is.
         self.site, self.question = Site("", ""), ""
 
@@ -75,16 +74,15 @@ class Proof:
     def _ask(self, about: str, site: Site, question: str, answer: Callable[[], bool]) -> Iterator[Failure]:
         self.site, self.question = site, question
         clock.announce(f"{site}: {question}")
-        self.goals.doubts = []
-        if not answer():
-            yield Failure(about, site, question, self.goals.doubts)  # type: ignore[arg-type]
+        if not self.comparison.settles(answer, _REOPENINGS):
+            yield Failure(about, site, question, self.goals.doubts)
 
     def _modelled(self) -> Iterator[Failure]:
         """What follows an op that has no meaning says nothing, so only what comes before it is assumed."""
         for number, obligation in enumerate(self.before.obligations):
             if obligation.role == "modelled":
                 earlier = [each for each in self.before.obligations[:number] if each.role != "modelled"]
-                yield from self._obligation(obligation, Goals(Premises(earlier), patient=self.goals.patient))
+                yield from self._obligation(obligation, Goals(Premises(earlier, self.solvers)))
 
     def _obligation(self, obligation: Obligation, goals: Goals) -> Iterator[Failure]:
         def holds() -> bool:
@@ -121,7 +119,6 @@ class Proof:
     def _output(self, before: Output, after: Output) -> Iterator[Failure]:
         one, other, facts = before.value, after.value, self.premises.facts
         site = self.after.origins.get(other, after.site)
-        self.comparison.reopenings = _REOPENINGS
         position: Terms = ()
         if one.shape is not None:
             shapes = partial(self._same_shape, one, other)

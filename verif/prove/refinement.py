@@ -2,31 +2,37 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 from itertools import islice
 
 from verif.core import clock
 from verif.core import terms as t
-from verif.core.errors import OutOfTime, Undecided
-from verif.core.program import Program
+from verif.core.errors import InputError, OutOfTime, Undecided
+from verif.core.program import Obligation, Program, Site
+from verif.core.terms import Term
 from verif.core.verdict import Counterexample, Options, Verdict
 from verif.mlir.bindings import ir
 from verif.mlir.functions import translate
+from verif.prove.goals import Doubt
 from verif.prove.premises import never_defined
-from verif.prove.proof import Failure, Proof, premises_of
+from verif.prove.proof import Failure, Proof
 from verif.prove.search.counterexamples import Search
 from verif.prove.search.replay import Finding
 
 REORDERED = "float sums and products may be reordered"
 
-#: One open question seldom explains another, so a few are enough to look for a fault in.
+#: A few open questions are enough to look for a fault in.
 _MAX_FAILURES = 4
+#: The most seconds that go into a `valid_if`, and into refuting the whole of a model once a layer is known to be wrong.
+_INFERENCE, _WHOLE_MODEL = 3.0, 10.0
+_ASSUMED = Site("--assume", "")
 
 
 def check_functions(before: ir.Operation, after: ir.Operation, options: Options) -> Verdict:
     t.forget()
     try:
         with clock.limit(options.timeout), clock.deep():
-            return _Check(translate(before), translate(after), options).verdict()
+            return _Check(_with_assumptions(translate(before), options), translate(after), options).verdict()
     except Undecided as error:
         return Verdict("unknown", reason=str(error))
 
@@ -34,80 +40,137 @@ def check_functions(before: ir.Operation, after: ir.Operation, options: Options)
 def proves(before: Program, after: Program, options: Options) -> bool:
     """By proof alone: no input is ever run."""
     with clock.limit(options.timeout), suppress(Undecided), clock.deep():
-        return _Check(before, after, options).is_proved()
+        for patient in (False, True):
+            proof = Proof(before, after, reassociate=options.reassociate, patient=patient)
+            if next(proof.failures(), None) is None:
+                return True
+            if not proof.solvers.hurried:
+                break
     return False
 
 
+def _assuming(program: Program, condition: Term) -> Program:
+    assumed = Obligation((), condition, "defined", _ASSUMED, "an assumption does not hold", ())
+    return replace(program, obligations=[assumed, *program.obligations])
+
+
+def _with_assumptions(program: Program, options: Options) -> Program:
+    for text in options.assume:
+        from verif.prove.conditions import parse
+
+        program = _assuming(program, parse(text, program.arguments))
+    return program
+
+
 @contextmanager
-def _share_of_time(share: float) -> Iterator[None]:
-    with suppress(OutOfTime), clock.limit(clock.remaining() * share):
+def _for_a_while(share: float, seconds: float = t.INFINITY) -> Iterator[None]:
+    """Give the block a share of the time that is left, and go on whether or not it gets anywhere."""
+    with suppress(Undecided), clock.limit(min(clock.remaining() * share, seconds)):
         yield
 
 
 class _Check:
     def __init__(self, before: Program, after: Program, options: Options) -> None:
         self.before, self.after, self.options = before, after, options
-        self.premises = premises_of(before, after)
-
-    def _proof(self, *, patient: bool, reassociate: bool = False) -> Proof:
-        reassociate = reassociate or self.options.reassociate
-        return Proof(self.before, self.after, self.premises, reassociate=reassociate, patient=patient)
-
-    def is_proved(self, *, reassociate: bool = False) -> bool:
-        for patient in (False, True):
-            proof = self._proof(patient=patient, reassociate=reassociate)
-            if next(proof.failures(), None) is None:
-                return True
-            if reassociate or not proof.goals.hurried:
-                break
-        return False
+        self.proof = Proof(before, after, reassociate=options.reassociate, patient=False)
+        self.failures: list[Failure] = []
+        self.search: Search | None = None
+        #: A layer that was refuted on its own.
+        self.layer: Verdict | None = None
 
     def verdict(self) -> Verdict:
-        if vacuous := never_defined(self.premises):
-            reason = f"{vacuous.site}: BEFORE is defined on no input, so there is nothing to prove"
-            return Verdict(
-                "unknown",
-                reason=f"{reason}: {vacuous.fault.format(*map(repr, vacuous.shown))}",
-                location=vacuous.site.location,
-            )
-        search = None
-        for patient in (False, True):
-            proof, failures = self._proof(patient=patient), []
-            try:
-                for failure in islice(proof.failures(), _MAX_FAILURES):
-                    failures.append(failure)
-                    search = search or Search(
-                        self.before, self.after, self.premises, reassociate=self.options.reassociate
-                    )
-                    found = None
-                    with _share_of_time(0.9 if patient else 0.7):
-                        found = search.refute(failure, patient=patient)
-                    if found:
-                        return self._refuted(*found)
-                    if proof.goals.hurried and not patient:
-                        break
-            except OutOfTime:
-                failure = failures[0] if failures else Failure("output", proof.site, proof.question, [])
-                return self._unknown(failure, "time ran out on the question")
-            if not failures:
-                return self._proved(proof)
-        return self._unknown(failures[0], "found neither a proof nor a counterexample for")
+        if vacuous := never_defined(self.proof.premises):
+            return self._vacuous(vacuous)
+        try:
+            verdict = self._attempt(patient=False)
+            if verdict is None and self.proof.solvers.hurried and not self.layer:
+                with _for_a_while(0.7):
+                    self.proof = Proof(self.before, self.after, reassociate=self.options.reassociate, patient=True)
+                    verdict = self._attempt(patient=True)
+            for failure in self.failures if not self.layer else ():
+                verdict = verdict or self._refutation(failure, patient=True)
+            if verdict is None:
+                clock.tick()
+        except OutOfTime:
+            return self._unknown("time ran out on the question")
+        return verdict or self._unknown("found neither a proof nor a counterexample for")
 
-    def _proved(self, proof: Proof) -> Verdict:
-        assumes = sorted(self.before.assumes | self.after.assumes) + [REORDERED] * proof.comparison.reordering.used
-        return Verdict("proved", assumes=tuple(assumes))
+    def _attempt(self, *, patient: bool) -> Verdict | None:
+        failures = []
+        for failure in islice(self.proof.failures(), _MAX_FAILURES):
+            failures.append(failure)
+            self.failures = failures
+            if refuted := self._refutation(failure, patient=False):
+                return refuted
+            if self.proof.solvers.hurried and not patient:
+                break
+        if failures:
+            return None
+        standing = sorted(self.before.assumes | self.after.assumes)
+        reordered = [REORDERED] * self.proof.comparison.reordering.used
+        return Verdict("proved", assumes=(*self.options.assume, *standing, *reordered))
+
+    def _refutation(self, failure: Failure, *, patient: bool) -> Verdict | None:
+        self.layer = self.layer or self._wrong_layer()
+        found = None
+        with _for_a_while(0.95 if patient else 0.7, _WHOLE_MODEL if self.layer else t.INFINITY):
+            self.search = self.search or Search(self.before, self.after, reassociate=self.options.reassociate)
+            found = self.search.refute(failure, self.proof.premises, patient=patient)
+        return found and self._refuted(*found)
+
+    def _wrong_layer(self) -> Verdict | None:
+        suspects, options = self.proof.matching.suspects, replace(self.options, infer=False, assume=())
+        while suspects:
+            from verif.prove.search.layers import layer
+
+            with _for_a_while(0.3):
+                sides = layer(self.before, self.after, suspects.pop(0), self.proof.premises.definitions)
+                if (verdict := _Check(*sides, options).verdict()).refuted:
+                    return verdict
+            del suspects[_MAX_FAILURES:]
+        return None
 
     def _refuted(self, found: Finding, example: Counterexample) -> Verdict:
-        kind, text = found.kind, found.text
-        if kind == "value" and found.floats and not self.options.reassociate:
-            with _share_of_time(0.8):
-                if self.is_proved(reassociate=True):
-                    kind, text = "reassociation", f"only the order of a float reduction changes: {text}"
-        reason = f"{found.site.location or found.site.op}: {text}"
-        return Verdict("refuted", kind=kind, reason=reason, location=found.site.location, counterexample=example)
+        kind, text, options = found.kind, found.text, self.options
+        if kind == "value" and found.floats and not options.reassociate:
+            timeout = clock.remaining() * 0.8
+            if proves(self.before, self.after, replace(options, reassociate=True, timeout=min(timeout, 5))):
+                kind, text = "reassociation", f"only the order of a float reduction changes: {text}"
+        location = self.layer.location if self.layer and found.output else found.site.location
+        verdict = Verdict("refuted", kind=kind, reason=f"{location or found.site.op}: {text}", location=location)
+        condition = self._condition() if options.infer else None
+        return replace(verdict, counterexample=example, valid_if=condition, assumes=options.assume)
 
-    def _unknown(self, failure: Failure, what: str) -> Verdict:
-        reason = f"{failure.site}: {what} {failure.question}"
+    def _condition(self) -> str | None:
+        def attempt(condition: Term) -> list[Doubt] | None:
+            proof = Proof(_assuming(self.before, condition), self.after, reassociate=self.options.reassociate)
+            if never_defined(proof.premises):
+                return []
+            return next((failure.doubts for failure in proof.failures()), None)
+
+        if self.search and (self.search.places.sizes or self.search.places.integers):
+            from verif.prove.search.weakest import weakest
+
+            with _for_a_while(0.5, _INFERENCE):
+                facts = self.proof.premises.facts.assume(self.proof.premises.corners)
+                return weakest(self.before.arguments, facts, self.failures[0].doubts, attempt)
+        return None
+
+    def _vacuous(self, obligation: Obligation) -> Verdict:
+        plain = replace(self.before, obligations=[each for each in self.before.obligations if each.site != _ASSUMED])
+        if self.options.assume and not never_defined(Proof(plain, self.after).premises):
+            assumed = " and ".join(self.options.assume)
+            raise InputError(f"--assume {assumed!r}: no input on which BEFORE is defined satisfies it")
+        fault = obligation.fault.format(*[term.param if term.op == t.CONST else "?" for term in obligation.shown])
+        reason = f"{obligation.site}: BEFORE is defined on no input, so there is nothing to prove: {fault}"
+        return Verdict("unknown", reason=reason, location=obligation.site.location)
+
+    def _unknown(self, what: str) -> Verdict:
+        if self.layer:
+            reason = f"this layer is wrong, though no input was found that shows it in the whole: {self.layer.reason}"
+            return replace(self.layer, verdict="unknown", reason=reason, kind=None)
+        site, question = self.failures[0][1:3] if self.failures else (self.proof.site, self.proof.question)
+        reason = f"{site}: {what} {question}"
         if unmodelled := [*self.after.opaque, *self.before.opaque]:
             reason += f"; {unmodelled[0]}"
-        return Verdict("unknown", reason=reason, location=failure.site.location)
+        return Verdict("unknown", reason=reason, location=site.location)

@@ -13,45 +13,47 @@ from verif.prove.smt.encode import linear_script
 listeners: list[Callable[[str, str], None]] = []
 
 _MAX_POLYHEDRA, _MAX_UNKNOWNS = 4, 12
-_SECONDS = 1.0
 
 
-def has_no_solution(question: Question) -> bool:
-    answers, key = _answers(), frozenset(question.formulas)
-    if key not in answers:
-        answers[key] = _linear(question) or (bool(question.products) and _with_lemmas(question))
-    return answers[key]
+class Solvers:
+    """For one attempt at a proof. The first is hasty, so that the search for a counterexample soon has its turn."""
 
+    def __init__(self, *, patient: bool = False) -> None:
+        self.patient = patient
+        #: Whether something was given up that patience might settle.
+        self.hurried = False
+        self._answers: dict[frozenset[Term], bool] = {}
 
-@t.cached
-def _answers() -> dict[frozenset[Term], bool]:
-    return {}
+    def has_no_solution(self, question: Question) -> bool:
+        key = frozenset(question.formulas)
+        if key not in self._answers:
+            self._answers[key] = self._linear(question) or (bool(question.products) and self._with_lemmas(question))
+        return self._answers[key]
 
+    def _linear(self, question: Question) -> bool:
+        if math.prod(map(_cases, question.formulas)) <= _MAX_POLYHEDRA and len(question.unknowns) <= _MAX_UNKNOWNS:
+            from verif.prove.polyhedra.decide import is_empty
 
-def _linear(question: Question) -> bool:
-    if math.prod(map(_cases, question.formulas)) <= _MAX_POLYHEDRA and len(question.unknowns) <= _MAX_UNKNOWNS:
-        from verif.prove.polyhedra.decide import is_empty
+            empty = is_empty(question)
+            if empty and listeners:
+                _tell(linear_script(question), "isl")
+            if empty is not None:
+                return empty
+        return self.is_unsatisfiable(linear_script(question))
 
-        empty = is_empty(question)
-        if empty and listeners:
-            _tell(linear_script(question), "isl")
-        if empty is not None:
-            return empty
-    return is_unsatisfiable(linear_script(question), _SECONDS)
+    def _with_lemmas(self, question: Question) -> bool:
+        question.add(lemmas(question))
+        return self.is_unsatisfiable(linear_script(question))
 
+    def is_unsatisfiable(self, script: str, patience: float = 1.0, *, afresh: bool = False) -> bool:
+        """`patience` is the time that a patient attempt allows, in seconds."""
+        from verif.prove.smt.session import ask
 
-def _with_lemmas(question: Question) -> bool:
-    question.add(lemmas(question))
-    return is_unsatisfiable(linear_script(question), _SECONDS)
-
-
-def is_unsatisfiable(script: str, seconds: float, *, afresh: bool = False) -> bool:
-    from verif.prove.smt.session import ask
-
-    unsatisfiable = ask(script, seconds, afresh=afresh).status == "unsat"
-    if unsatisfiable:
-        _tell(script, "z3")
-    return unsatisfiable
+        status = ask(script, patience if self.patient else 0.15, afresh=afresh).status
+        self.hurried |= status == "unknown"
+        if status == "unsat":
+            _tell(script, "z3")
+        return status == "unsat"
 
 
 def _tell(script: str, solver: str) -> None:

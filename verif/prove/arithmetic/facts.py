@@ -8,17 +8,17 @@ from verif.core.integers import expand
 from verif.core.logic import between, conjuncts, negate, within
 from verif.core.rewriting import replace
 from verif.core.terms import FALSE, TRUE, Term
-from verif.prove import solve
 from verif.prove.arithmetic import samples
 from verif.prove.arithmetic.bounds import Bounds
 from verif.prove.arithmetic.questions import Question, is_wide
+from verif.prove.solve import Solvers
 
 
 class Facts:
     """Conditions that hold. It never changes: `assume` and `enter` give one that knows more."""
 
-    def __init__(self, parent: "Facts | None" = None) -> None:
-        self.parent = parent
+    def __init__(self, solvers: Solvers, parent: "Facts | None" = None) -> None:
+        self.solvers, self.parent = solvers, parent
         self.known: dict[Term, None] = dict(parent.known) if parent else {}
         self.bounds: Bounds = Bounds(parent.bounds if parent else None)
         #: Symbols and counters that are known to equal a term, and that no fact mentions any longer.
@@ -40,7 +40,7 @@ class Facts:
         if condition is TRUE or condition in self.known:
             return self
         if condition not in self._children:
-            child = self._children[condition] = Facts(self)
+            child = self._children[condition] = Facts(self.solvers, self)
             child._learn(condition)
         return self._children[condition]
 
@@ -48,7 +48,7 @@ class Facts:
         """The facts inside a loop. The counter's name must not be `taken`."""
         if (counter, count) not in self._children:
             assert not t.bit_of(counter) & self.taken
-            child = self._children[counter, count] = Facts(self)
+            child = self._children[counter, count] = Facts(self.solvers, self)
             child.counters += (counter,)
             child.taken |= t.bit_of(counter)
             child.news = t.bit_of(counter)
@@ -117,7 +117,7 @@ class Facts:
             self.bounds.add(fact.args[0])
         if fact.op == t.EQ:
             self.bounds.add(-fact.args[0])
-        if _is_limit(fact):
+        if is_limit(fact):
             self.news |= fact.leaves
         else:
             self._link(fact.leaves)
@@ -178,7 +178,7 @@ class Facts:
 
     def rules_out(self, condition: Term, *, everything: bool = False) -> bool:
         clock.tick()
-        return solve.has_no_solution(self.question(condition, everything=everything))
+        return self.solvers.has_no_solution(self.question(condition, everything=everything))
 
     def question(self, condition: Term, *, everything: bool = False, wide: bool = False) -> Question:
         """`condition` together with the facts that bear on it."""
@@ -189,15 +189,15 @@ class Facts:
         question = Question(self.bounds.range, wide=wide)
         question.add([condition])
         relevant = [fact for fact in self.known if fact.leaves & leaves or not fact.leaves]
-        question.add([fact for fact in relevant if wide or not _is_limit(fact)])
+        question.add([fact for fact in relevant if wide or not is_limit(fact)])
         if not wide and any(map(is_wide, question.formulas)):
             return self.question(condition, everything=everything, wide=True)
         return question
 
 
 @t.cached
-def _is_limit(fact: Term) -> bool:
+def is_limit(fact: Term) -> bool:
     """Whether it holds of all numbers that are not near the limits of machine integers."""
     if fact.op in (t.AND, t.OR):
-        return (all if fact.op == t.AND else any)(map(_is_limit, fact.args))
+        return (all if fact.op == t.AND else any)(map(is_limit, fact.args))
     return fact.op == t.GE and is_wide(fact) and expand(fact.args[0])[1] > 0

@@ -1,6 +1,7 @@
 """The normal form of a fold over scalars. Each rule takes a step that is already simplified."""
 
 from collections.abc import Callable
+from itertools import combinations
 
 from verif.core import terms as t
 from verif.core.integers import ceil_divide, maximum, minimum, wrap
@@ -12,6 +13,8 @@ from verif.prove.arithmetic.facts import Facts
 from verif.prove.loops.witness import Depends, line, only_value
 
 Simplify = Callable[[Term, Facts], Term]
+
+_MAX_CASES = 16
 
 
 def reduced(loop: Loop, k: int, facts: Facts, simplify: Simplify) -> Term:
@@ -76,6 +79,8 @@ class _Reduction:
             only = t.ZERO
         if only is not None:
             return self._iteration(self.simplify(only, self.facts))
+        if (iterations := self._few_iterations(inside)) is not None:
+            return self._in_turn(iterations)
         hoisted = all_of([part for part in conjuncts(self.guard) if not part.free & self.bit])
         facts = self.facts if hoisted.data else self.facts.assume(hoisted)
         return ite(hoisted, self._over_range(facts), self.loop.inits[0])
@@ -87,6 +92,38 @@ class _Reduction:
         if self.values[0].free & self.bit:
             return self.simplify(ite(guard, value, self.loop.inits[0]), self.facts)
         return ite(self.simplify(guard, self.facts), value, self.loop.inits[0])
+
+    def _few_iterations(self, inside: Facts) -> list[tuple[Term, Term]] | None:
+        """If each case of the guard holds in only one iteration: those, in order, each with whether it holds there."""
+        parts = conjuncts(self.guard)
+        cases = next((part.args for part in parts if part.op == t.OR and part.free & self.bit), ())
+        rest = all_of([part for part in parts if part.args is not cases])
+        found: list[tuple[Term, Term]] = []
+        for case in cases if len(cases) <= _MAX_CASES else ():
+            only = only_value(self.counter, both(rest, case), inside)
+            if only is None:
+                return None
+            only = self.simplify(only, self.facts)
+            holds = both(within(only, self.count), substitute(both(rest, case), [self.counter], [only]))
+            holds, place = self.simplify(holds, self.facts), 0
+            for other, other_holds in found:
+                together = self.facts.assume(both(holds, other_holds))
+                if together.proves(at_most(other, only)) or together.is_impossible():
+                    place = found.index((other, other_holds)) + 1
+            found.insert(place, (only, holds))
+        for (one, holds), (other, other_holds) in combinations(found, 2):
+            together = self.facts.assume(both(holds, other_holds))
+            if not together.proves(at_most(one, other)) and not together.is_impossible():
+                return None
+        return found or None
+
+    def _in_turn(self, iterations: list[tuple[Term, Term]]) -> Term:
+        state = self.loop.inits
+        for n, (at, holds) in enumerate(iterations):
+            again = any_of([both(earlier, equal(other, at)) for other, earlier in iterations[:n]])
+            values = Substitution((self.counter, *self.loop.carried), (at, *state)).all(self.values)
+            state = tuple([ite(both(holds, negate(again)), new, old) for new, old in zip(values, state)])
+        return self.simplify(state[0], self.facts)
 
     def _over_range(self, facts: Facts) -> Term:
         """Bounds in the guard become bounds of the loop."""
@@ -154,8 +191,8 @@ def flattened(loop: Loop, facts: Facts, simplify: Simplify, *, naturally: bool =
 
         for i < n: for k < clamp(total - i * size, 0, size)        is        for u < total
 
-    with `i == u div size` and `k == u mod size`, provided that `total <= n * size`, or 0 if either is not positive. If `naturally`,
-    only where the step then needs no division.
+    with `i == u div size` and `k == u mod size`, provided that `total <= max(n, 0) * max(size, 0)`.
+    If `naturally`, only where the step then needs no division.
     """
     found = _inner(loop)
     if found is None:

@@ -72,7 +72,7 @@ class Induction:
     def __init__(self, comparison: "Comparison") -> None:
         self.comparison, self.simplify = comparison, comparison.simplify
         self._peeled = 0
-        self._unrolled, self._attempts = (limits[comparison.goals.patient] for limits in (_UNROLLED, _ATTEMPTS))
+        self._unrolled, self._attempts = (limits[comparison.goals.solvers.patient] for limits in (_UNROLLED, _ATTEMPTS))
 
     def refines(self, before: Term, after: Term, facts: Facts) -> bool:
         if before.op != after.op:
@@ -136,7 +136,7 @@ class Induction:
         """A loop against code in which its last iteration, or all of them, are written out."""
         if not is_looped(before) and not is_looped(after):
             return False
-        self.comparison.goals.hurried = True
+        self.comparison.goals.solvers.hurried = True
         sides = self._written_out(before, after) if self._attempts > 0 and self._peeled < _MAX_PEELED else None
         if sides is None:
             return False

@@ -10,7 +10,7 @@ Otherwise, as in a stencil in place, there is no summary.
 """
 
 from verif.core import terms as t
-from verif.core.arrays import read
+from verif.core.arrays import function, positions, read
 from verif.core.logic import all_equal, all_of, any_of, both, equal, ite, less, negate
 from verif.core.loops import Loop
 from verif.core.rewriting import Substitution
@@ -86,8 +86,10 @@ class _Cells:
         return self._done[facts, term]
 
     def _resolve(self, term: Term, facts: Facts) -> Term:
+        if term.op == t.OPAQUE and term.shape is not None:
+            return t.rebuild(term, tuple([self._resolved(arg, facts) for arg in term.args]))
         if term.shape is not None:
-            raise _Recurrent
+            return self._array(term, facts)
         if term.op == t.READ and term.args[0].op == t.VAR and t.bit_of(term.args[0]) & self.mask:
             k = [t.bit_of(var) for var in self.loop.carried].index(t.bit_of(term.args[0]))
             return self._element(k, tuple([self._resolved(at, facts) for at in term.args[1:]]), facts)
@@ -102,6 +104,14 @@ class _Cells:
             nexts = tuple([self._resolved(step, facts.enter(inner.counters[0], count)) for step in inner.nexts])
             return t.rebuild(term, Loop(inner.counters, (count,), inner.carried, inits, nexts).args)
         return t.rebuild(term, tuple([self._resolved(arg, facts) for arg in term.args]))
+
+    def _array(self, array: Term, facts: Facts) -> Term:
+        """One that an opaque op is given."""
+        if array.op == t.RESULT or t.free_in(array.dims) & self.mask:
+            raise _Recurrent
+        inside, index = facts.over(array.dims, self.reserved | self.mask | self._used() | array.free)
+        element = self._resolved(self.simplify(read(array, positions(index, array.dims)), inside), inside)
+        return function(index, array.dims, element, array.sort)
 
     def _used(self) -> int:
         return t.free_in(self.loop.inits + self.loop.nexts + self.cells[0][1])

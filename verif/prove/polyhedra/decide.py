@@ -1,7 +1,11 @@
 """Whether a union of a few polyhedra holds an integer point."""
 
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+
 import islpy as isl
 
+from verif.core import clock
 from verif.core import terms as t
 from verif.core.integers import expand
 from verif.core.terms import Term
@@ -10,16 +14,28 @@ from verif.prove.arithmetic.questions import Question
 #: isl cannot be interrupted, so its work on one question is limited instead.
 _MAX_OPERATIONS = 40_000
 _context = isl.Context()
-_context.set_max_operations(_MAX_OPERATIONS)
+
+
+@contextmanager
+def limited(effort: int = 1) -> Iterator[None]:
+    """isl raises an error in the block once it has done too much."""
+    clock.tick()
+    _context.set_max_operations(_MAX_OPERATIONS * effort)
+    _context.reset_operations()
+    yield
+
+
+def solutions(question: Question, unknowns: Iterable[Term]) -> isl.Set:
+    names = ", ".join([f"v{unknown.id}" for unknown in unknowns])
+    constraints = " and ".join([_formula(formula) for formula in question.formulas]) or "true"
+    return isl.Set.read_from_str(_context, f"{{ [{names}] : {constraints} }}")
 
 
 def is_empty(question: Question) -> bool | None:
     """None if isl gave up."""
-    names = ", ".join([f"v{unknown.id}" for unknown in question.unknowns])
-    constraints = " and ".join([_formula(formula) for formula in question.formulas]) or "true"
-    _context.reset_operations()
     try:
-        return bool(isl.Set.read_from_str(_context, f"{{ [{names}] : {constraints} }}").is_empty())
+        with limited():
+            return bool(solutions(question, question.unknowns).is_empty())
     except isl.Error:
         return None
 

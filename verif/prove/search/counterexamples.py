@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from verif.core import clock
 from verif.core import terms as t
 from verif.core.errors import OutOfTime, Undecided
 from verif.core.evaluator.inputs import Filled, encode_scalar, encode_sparse
@@ -18,7 +19,7 @@ from verif.prove.goals import Doubt
 from verif.prove.premises import Premises
 from verif.prove.proof import Failure
 from verif.prove.search import fillings
-from verif.prove.search.fillings import Filling
+from verif.prove.search.fillings import Scheme
 from verif.prove.search.places import Place, Places
 from verif.prove.search.replay import WHOLE, Finding, Replay
 
@@ -26,8 +27,10 @@ _MAX_DOUBTS = 6
 #: Arguments up to this size are written out whole.
 _SHORT = 32
 
-_PLAIN = (fillings.whole, fillings.positive)
-_AWKWARD = (fillings.rough, fillings.special, fillings.zeros, fillings.rough, fillings.special)
+_WHOLE, _POSITIVE = fillings.each(fillings.whole), fillings.each(fillings.positive)
+_ROUGH, _SPECIAL = fillings.each(fillings.rough), fillings.each(fillings.special)
+#: With more input elements than this, only single elements of the outputs are computed.
+_LARGE = 1 << 16
 
 
 class _Logged(Filled):
@@ -42,8 +45,8 @@ class _Logged(Filled):
 
 
 class Search:
-    def __init__(self, before: Program, after: Program, premises: Premises, *, reassociate: bool) -> None:
-        self.arguments, self.premises = before.arguments, premises
+    def __init__(self, before: Program, after: Program, *, reassociate: bool) -> None:
+        self.arguments = before.arguments
         self.places, self.replay = Places(before.arguments), Replay(before, after, reassociate=reassociate)
         self.possible = not (
             before.opaque or after.opaque or any(a.value.sort.kind == "opaque" for a in self.arguments)
@@ -51,12 +54,12 @@ class Search:
         self._seed = 0
         self._swept = False
 
-    def refute(self, failure: Failure, *, patient: bool) -> tuple[Finding, Counterexample] | None:
+    def refute(self, failure: Failure, premises: Premises, *, patient: bool) -> tuple[Finding, Counterexample] | None:
         if not self.possible:
             return None
-        for place, filling in self._patient_trials(failure) if patient else self._trials(failure):
+        for place, scheme in self._patient_trials(failure) if patient else self._trials(failure, premises):
             try:
-                if found := self._attempt(place, filling, failure.output):
+                if found := self._attempt(place, scheme, failure.output):
                     return found
             except OutOfTime:
                 raise
@@ -70,47 +73,63 @@ class Search:
         half = _MAX_DOUBTS // 2
         return doubts if len(doubts) <= _MAX_DOUBTS else doubts[:half] + doubts[-half:]
 
-    def _fillings(self, awkward: bool) -> tuple[Filling, ...]:
-        return _AWKWARD if awkward and not self.replay.is_lenient else (*_PLAIN, fillings.tiny)[: 2 + awkward]
+    def _awkward(self) -> Iterator[Scheme]:
+        """Values that show rounding, signs of zero and overflow, where those are faults."""
+        if self.replay.may_reorder:
+            yield from (_WHOLE, fillings.each(fillings.tiny))
+            return
+        floats = [n for n, argument in enumerate(self.arguments) if argument.value.sort.kind == "float"][:4]
+        negative_zero = fillings.uniform(-0.0)
+        yield from (_ROUGH, _SPECIAL, fillings.each(negative_zero))
+        yield from (fillings.one_apart(n, fillings.uniform(1.0), negative_zero) for n in floats)
+        yield from (_ROUGH, _SPECIAL, fillings.each(fillings.tiny))
+        yield from (fillings.one_apart(n, fillings.uniform(-math.inf), fillings.positive) for n in floats)
 
-    def _trials(self, failure: Failure) -> Iterator[tuple[Place, Filling]]:
+    def _trials(self, failure: Failure, premises: Premises) -> Iterator[tuple[Place, Scheme]]:
         doubts, position, tried = self._doubts(failure), failure.position, []
         for doubt in doubts[:2]:
             for place in islice(self.places.sampled(doubt, position, 4), 1):
-                yield place, fillings.whole
-        for doubt in doubts:
-            for place in self.places.solved(doubt, position):
                 if place not in tried:
                     tried.append(place)
-                    yield from ((place, filling) for filling in self._fillings(awkward=False))
+                    yield place, _WHOLE
+        for doubt in doubts:
+            for place in self.places.solved(doubt, position):
+                if not any(place.scalars == other.scalars for other in tried[1:]):
+                    tried.append(place)
+                    yield from ((place, _WHOLE), (place, _POSITIVE))
         if not self._swept:
             self._swept = True
-            anywhere = Doubt(self.premises.facts.assume(self.premises.corners), TRUE)
-            sampled = list(self.places.sampled(anywhere, (), 40))
-            spread = sampled[len(sampled) // 4 :: max(len(sampled) // 4, 1)]
-            tried += [
-                *spread,
-                *[p for least in (3, 9) if len(spread) < 3 for p in self.places.solved(anywhere, (), least=least)],
-            ]
-        for place in tried[::-1]:
-            yield place, fillings.whole
-            yield from ((Place(place.scalars, place.position), filling) for filling in self._fillings(awkward=True))
+            for place in self._typical(premises):
+                if not any(place.scalars == other.scalars for other in tried):
+                    tried.append(place)
+                    yield place, _WHOLE
+        places = {tuple(place.scalars.items()): Place(place.scalars, place.position) for place in tried[::-1]}
+        yield from ((place, scheme) for scheme in self._awkward() for place in places.values())
 
-    def _patient_trials(self, failure: Failure) -> Iterator[tuple[Place, Filling]]:
+    def _typical(self, premises: Premises) -> list[Place]:
+        """Sizes that no doubt asked for, large enough for a few tiles."""
+        anywhere = Doubt(premises.facts.assume(premises.corners), TRUE)
+        sampled = list(self.places.sampled(anywhere, (), 24))
+        spread = sampled[len(sampled) // 3 :: max(len(sampled) // 3, 1)]
+        return spread + [
+            p for least in (3, 9) if len(spread) < 2 for p in self.places.solved(anywhere, (), least=least)
+        ]
+
+    def _patient_trials(self, failure: Failure) -> Iterator[tuple[Place, Scheme]]:
         for doubt in self._doubts(failure)[::-1]:
             if doubt.violation.data or any(part.op in (t.WRAP, t.PRODUCT) for part in t.walk([doubt.violation])):
-                for place in self.places.solved(doubt, failure.position, exactly=5.0):
-                    yield from ((place, filling) for filling in (fillings.whole, fillings.zeros, fillings.positive))
-            for least in (2, 6):
+                for place in self.places.solved(doubt, failure.position, exactly=min(clock.remaining() / 4, 10)):
+                    yield from ((place, s) for s in (_WHOLE, fillings.each(fillings.uniform(0.0)), _POSITIVE))
+            for least in (2, 6) if self.places.sizes or self.places.integers else (1,):
                 for place in self.places.solved(doubt, failure.position, least=least):
-                    yield from ((place, f) for f in (*self._fillings(awkward=False), *self._fillings(awkward=True)))
+                    yield from ((place, scheme) for scheme in (_WHOLE, _POSITIVE, *self._awkward()))
 
-    def _values(self, place: Place, filling: Filling) -> list[Any]:
+    def _values(self, place: Place, scheme: Scheme) -> list[Any]:
         values = []
-        for argument in self.arguments:
+        for number, argument in enumerate(self.arguments):
             term = argument.value
             self._seed += 1
-            fill = fillings.seeded(filling, term.sort, self._seed)
+            fill = fillings.seeded(scheme(number), term.sort, self._seed)
             if term.shape is None:
                 values.append(
                     place.scalars[term] if term in place.scalars else np.ravel(fill(np.arange(1))).tolist()[0]
@@ -123,23 +142,23 @@ class Search:
             values[-1].read = {}
         return values
 
-    def _attempt(self, place: Place, filling: Filling, output: str) -> tuple[Finding, Counterexample] | None:
-        values = self._values(place, filling)
+    def _attempt(self, place: Place, scheme: Scheme, output: str) -> tuple[Finding, Counterexample] | None:
+        values = self._values(place, scheme)
         arrays = [value for value in values if isinstance(value, _Logged)]
-        position = place.position if output else None
+        position = place.position if output and len(place.position) == self.replay.ranks.get(output) else None
         # In a large program, go straight for the element in doubt.
-        found = None
-        if position and sum(math.prod(array.shape) for array in arrays) > WHOLE:
+        size, found = sum(math.prod(array.shape) for array in arrays), None
+        if position is not None and size > WHOLE:
             found = self.replay.run(values, output, position, only=True)
-        if found is None:
-            found = self.replay.run(values, output, position)
+        if found is None and (size <= _LARGE or position is None or scheme is _WHOLE):
+            found = self.replay.run(values, output, position, most=WHOLE if size <= _LARGE else 2)
             if found and found.output and found.kind not in ("shape", "effect"):
                 for array in arrays:
                     array.read.clear()
                 found = self.replay.run(values, found.output, found.element, only=True)
         if found is None:
             return None
-        found.floats &= filling not in _PLAIN or found.slight or bool(place.elements)
+        found.floats &= scheme not in (_WHOLE, _POSITIVE) or found.slight or bool(place.elements)
         inputs = [_written(argument.value, value) for argument, value in zip(self.arguments, values)]
         names = [argument.name for argument in self.arguments]
         return found, Counterexample(inputs, names, found.output, found.element, found.shape, found.before, found.after)

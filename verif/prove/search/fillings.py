@@ -50,9 +50,21 @@ def special(drawn: np.ndarray, sort: Sort) -> Any:
     return values[(drawn * len(values)).astype(np.int64)]
 
 
-def zeros(drawn: np.ndarray, sort: Sort) -> Any:
-    """Negative ones, for floats."""
-    return drawn * -0.0 if sort.kind == "float" else fit(np.zeros(len(drawn), np.int64), sort)
+def uniform(value: float) -> Filling:
+    """Integers are all 0 or all 1."""
+    return lambda drawn, sort: np.full(len(drawn), value if sort.kind == "float" else fit(int(value != 0), sort))
+
+
+#: A filling for each argument, by its number.
+Scheme = Callable[[int], Filling]
+
+
+def each(filling: Filling) -> Scheme:
+    return lambda _: filling
+
+
+def one_apart(number: int, odd: Filling, rest: Filling) -> Scheme:
+    return lambda argument: odd if argument == number else rest
 
 
 def seeded(filling: Filling, sort: Sort, seed: int) -> Callable[[np.ndarray], Any]:

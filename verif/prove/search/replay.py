@@ -47,23 +47,35 @@ class Replay:
     def __init__(self, before: Program, after: Program, *, reassociate: bool) -> None:
         self.before, self.after, self.reassociate = before, after, reassociate
         theirs = {output.label: output for output in after.outputs}
+        self.ranks = {output.label: len(output.value.shape or ()) for output in before.outputs}
         self.pairs = [(a, theirs[a.label]) for a in before.outputs if a.visible and a.label in theirs]
 
     @cached_property
+    def _used(self) -> tuple[set[tuple[str, tuple[str, ...]]], ...]:
+        return _functions(self.before), _functions(self.after)
+
+    @property
     def _adds_floats(self) -> bool:
-        return any(name in ("add", "mul") for name, _ in _functions(self.before))
+        return any(name in ("add", "mul") for name, _ in self._used[0])
+
+    @cached_property
+    def may_reorder(self) -> bool:
+        """Whether AFTER need not round as BEFORE does."""
+        return self.reassociate or any(flags for _, flags in self._used[0])
 
     @cached_property
     def is_lenient(self) -> bool:
         """Whether floats may differ in their last places with no fault."""
-        mine, theirs = _functions(self.before), _functions(self.after)
-        inexact = [{name for name, _ in found if name in numerics.INEXACT} for found in (mine, theirs)]
-        return self.reassociate or inexact[0] != inexact[1] or any(flags for _, flags in mine)
+        mine, theirs = ({name for name, _ in found if name in numerics.INEXACT} for found in self._used)
+        return self.may_reorder or mine != theirs
 
     def run(
-        self, values: list[Any], output: str = "", position: list[int] | None = None, *, only: bool = False
+        self, values: list[Any], output: str, position: list[int] | None, *, only: bool = False, most: int = WHOLE
     ) -> Finding | None:
-        """`position` is an element of `output` to look at. If `only`, nothing else is read, and the op at fault is found."""
+        """Looks at `position` in `output`, and at up to `most` elements of each output.
+
+        If `only`, nothing but that element is computed, and the op at fault is looked for.
+        """
         mine, theirs = (Machine.on(p.arguments, values, Conditions(tracing=only)) for p in (self.before, self.after))
         if first_fault(self.before, mine):
             return None
@@ -74,7 +86,9 @@ class Replay:
         for before, after in sorted(self.pairs, key=lambda pair: pair[0].label != output):
             if before.value is after.value or (only and before.label != output):
                 continue
-            found = self._compared(before, after, mine, theirs, position if before.label == output else None, only)
+            found = self._compared(
+                before, after, mine, theirs, position if before.label == output else None, 0 if only else most
+            )
             if found and not mine.conditions.open and not theirs.conditions.open:
                 if found.kind == "undefined" and not self._is_poison(after, values, found.element):
                     found.kind, found.after = "uninitialised", "unspecified"
@@ -87,7 +101,7 @@ class Replay:
         return bool(machine.value(output.value)[1] if element is None else machine.array(output.value).take(element)[1])
 
     def _compared(
-        self, before: Output, after: Output, mine: Machine, theirs: Machine, position: list[int] | None, only: bool
+        self, before: Output, after: Output, mine: Machine, theirs: Machine, position: list[int] | None, most: int
     ) -> Finding | None:
         label, sort = before.label, before.value.sort
         site = self.after.origins.get(after.value, after.site)
@@ -107,14 +121,14 @@ class Replay:
                 shapes = ["x".join(map(str, each.shape)) for each in (array, twin)]
                 text = f"{label} has shape {shapes[1]}, and had shape {shapes[0]}"
                 return Finding("shape", site, text, label, None, shape, *[f"shape {each}" for each in shapes])
-            positions = _positions(shape, position, only)
-            whole = len(positions) == array.size and not only
+            positions = _positions(shape, position, most)
+            whole = len(positions) == array.size and most
             one, other = (array.whole(), twin.whole()) if whole else (array.at(positions), twin.at(positions))
         one, other = ([np.broadcast_to(part, len(positions)) for part in side] for side in (one, other))
         slight = _is_close(one[0], other[0], sort)
         differs = _differs(one[0], other[0], sort)
         if sort.kind == "float" and differs.any() and self.is_lenient:
-            differs &= ~slight
+            differs &= ~slight if self.may_reorder else ~slight | (np.isnan(one[0]) != np.isnan(other[0]))
         wrong = ~one[1] & (differs | other[1])
         if not wrong.any():
             return None
@@ -122,7 +136,7 @@ class Replay:
         element = None if shape is None else [int(at) for at in unflatten(int(positions[n]), shape)]
         was, now = (str(encode_scalar(side[0][n], sort)) for side in (one, other))
         now = "poison" if other[1][n] else now
-        site = (only and self._first_astray(mine, theirs)) or site
+        site = (not most and self._first_astray(mine, theirs)) or site
         text = f"{label}{f' at {element}' if element else ''} is {now}, and was {was}"
         kind: Kind = "undefined" if other[1][n] else "value"
         return Finding(kind, site, text, label, element, shape, was, now, self._adds_floats, bool(slight[n]))
@@ -145,14 +159,13 @@ class Replay:
         return None
 
 
-def _positions(shape: list[int], position: list[int] | None, only: bool) -> np.ndarray:
+def _positions(shape: list[int], position: list[int] | None, most: int) -> np.ndarray:
     size = math.prod(shape)
     wanted = [flatten(position, shape)] if position is not None and len(position) == len(shape) and size else []
-    if only:
-        return np.array(wanted, np.int64)
-    if size <= WHOLE:
+    if size <= most:
         return np.arange(size)
-    return np.unique([*wanted, 0, size - 1, *(scrambled(np.arange(6), 0) * size).astype(np.int64)])
+    others = [size - 1, 0, *(scrambled(np.arange(6), 0) * size).astype(np.int64)]
+    return np.unique(np.array(wanted + others[:most], np.int64))
 
 
 def _differs(one: np.ndarray, other: np.ndarray, sort: Sort) -> np.ndarray:

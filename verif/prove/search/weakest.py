@@ -1,0 +1,86 @@
+"""Looks for the weakest condition on sizes and integer arguments under which a refuted rewrite is right.
+
+The sizes at which a goal of the proof fails are taken away, and the proof is tried again, until it goes through.
+"""
+
+from collections.abc import Callable
+
+from verif.core import terms as t
+from verif.core.errors import OutOfTime, Undecided
+from verif.core.logic import conjuncts, equal
+from verif.core.program import Argument
+from verif.core.terms import TRUE, Term, Terms
+from verif.prove.arithmetic.facts import Facts, is_limit
+from verif.prove.arithmetic.questions import Question
+from verif.prove.conditions import MAX_LENGTH, Printer, parse
+from verif.prove.goals import Doubt
+from verif.prove.polyhedra.project import Region
+
+_MAX_ROUNDS, _MAX_DOUBTS, _MAX_CASES = 10, 6, 6
+
+#: What stays open under a condition: None if nothing does, and an empty list if the condition cannot hold.
+Attempt = Callable[[Term], list[Doubt] | None]
+
+
+def weakest(arguments: list[Argument], facts: Facts, doubts: list[Doubt], attempt: Attempt) -> str | None:
+    """`facts` hold wherever BEFORE is defined, and `doubts` are what stays open with no condition."""
+    printer, condition, excluded = Printer(arguments), TRUE, list[Question]()
+    symbols = tuple([symbol for symbol in printer.names if symbol.sort.kind == "int"])
+    for _ in range(_MAX_ROUNDS):
+        questions = [_question(doubt) for doubt in list(dict.fromkeys(doubts))[:_MAX_DOUBTS] + doubts[-1:]]
+        terms = _terms(symbols, [*excluded, *questions])
+        possible = allowed = Region.of(_question(Doubt(facts, TRUE)), terms)
+        for question in excluded:
+            allowed = allowed.without(Region.of(question, terms))
+        best = _mildest(questions, allowed, terms)
+        if best is None:
+            return None
+        excluded.append(best[0])
+        condition = best[1].condition(possible)
+        if condition.op == t.CONST or (condition.op == t.OR and len(condition.args) > _MAX_CASES):
+            return None
+        text = printer.condition(condition)
+        found = attempt(parse(text, arguments)) if len(text) <= MAX_LENGTH else []
+        if found is None:
+            return text
+        doubts = found
+    return None
+
+
+def _question(doubt: Doubt) -> Question:
+    """Whatever the values, which only a data-dependent guard would make too strict."""
+    facts = doubt.facts
+    question = Question(lambda term: (term.lo, term.hi) if term.op in (t.SYMBOL, t.VAR) else facts.bounds.range(term))
+    known = [*facts.known, *[equal(symbol, value) for symbol, value in facts.solved.items()], doubt.violation]
+    question.add([part for fact in known for part in conjuncts(fact) if not part.data and not is_limit(part)])
+    return question
+
+
+def _terms(symbols: Terms, questions: list[Question]) -> Terms:
+    """What is not linear in the symbols alone is a coordinate of its own."""
+    products = [
+        unknown
+        for question in questions
+        for unknown in question.unknowns
+        if unknown.op == t.PRODUCT or (unknown.op == t.DIV and unknown.args[1].op != t.CONST)
+    ]
+    return (*symbols, *dict.fromkeys(filter(_is_printable, products)))
+
+
+def _is_printable(term: Term) -> bool:
+    return all(part.op in (t.CONST, t.SYMBOL, t.SUM, t.PRODUCT, t.DIV, t.MIN, t.MAX) for part in t.walk([term]))
+
+
+def _mildest(questions: list[Question], allowed: Region, terms: Terms) -> tuple[Question, Region] | None:
+    """The question whose solutions take the least away, with what they leave."""
+    best = None
+    for question in questions:
+        try:
+            left = allowed.without(Region.of(question, terms))
+            if not left.is_empty() and not allowed.is_inside(left) and (best is None or not left.is_inside(best[1])):
+                best = (question, left) if best is None or best[1].is_inside(left) else best
+        except OutOfTime:
+            raise
+        except Undecided:
+            continue
+    return best
