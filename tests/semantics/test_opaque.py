@@ -36,6 +36,10 @@ DIFFERENT = {
     "unused result": ("<>", '%u = "a.b"() : () -> f32', ""),
     "memory that it is given": (_NEW + _STORE + _SEE, "%x", "%zero"),
     "memory that it was given before": (_NEW + _SEE + _STORE + "func.call @look() : () -> ()", "%x", "%zero"),
+    "memory that may have been freed before": (
+        _NEW + _SEE + _STORE + f"scf.if %p {{ memref.dealloc %a : {M} }} func.call @look() : () -> ()",
+        *("%x", "%zero"),
+    ),
     "memory that it has kept": (_NEW + _SEE + _STORE, "%x", "%zero"),
     "memory kept from a branch": (f"scf.if %p {{ {_NEW} {_SEE} {_STORE} }}", "%x", "%zero"),
     "memory kept from a loop": (f"scf.for %i = %c0 to %n step %c1 {{ {_NEW} {_SEE} {_STORE} }}", "%x", "%zero"),
@@ -87,6 +91,10 @@ SAME = {
     "a pure op that is not used": ("<>", "%h = arith.truncf %x upward : f32 to f16", ""),
     "private memory": (_NEW + _STORE + "func.call @look() : () -> ()", "%x", "%zero"),
     "memory that is freed": (_NEW + _SEE + _STORE + f"memref.dealloc %a : {M}", "%x", "%zero"),
+    "memory that was freed before": (
+        _NEW + _SEE + _STORE + f"memref.dealloc %a : {M} func.call @look() : () -> ()",
+        *("%x", "%zero"),
+    ),
     "a rewrite in a region": (
         '"a.b"() ({ ^bb0(%u: i8): <> "a.yield"(%v) : (i8) -> () }) : () -> ()',
         "%v = arith.addi %u, %u : i8",

@@ -34,7 +34,7 @@ class Hindsight:
     #: The mutable globals that the function uses.
     globals: dict[str, ir.Operation] = field(default_factory=dict)
     #: The ops that reach more buffers than they name.
-    wide: set[ir.Operation] = field(default_factory=set)
+    wide: set[ir.Operation | ir.Block] = field(default_factory=set)
 
     def count(self) -> int:
         return sum(map(len, (self.escaping, self.freed, self.globals, self.wide, *self.viewed.values())))
@@ -95,7 +95,7 @@ class Buffers(Builder):
         self.frozen: dict[Buffer, Ban] = {}
         self.globals: dict[str, View] = {}
         #: The open ops that see only the buffers that they name.
-        self.narrowed: list[ir.Operation] = []
+        self.narrowed: list[ir.Operation | ir.Block] = []
         self._ages: dict[Buffer, int] = {self.world: 0}
 
     def allocate(self, contents: Term, label: str = "", *, mortal: bool = False) -> View:
@@ -123,6 +123,15 @@ class Buffers(Builder):
 
     def escapes(self, buffer: Buffer) -> bool:
         return self.owners.get(buffer) in self.hindsight.escaping
+
+    def is_exposed(self, buffer: Buffer) -> bool:
+        """Whether outside code can reach a buffer now."""
+        if buffer.label or not self.escapes(buffer):
+            return bool(buffer.label) and buffer is not self.world
+        if buffer.alive is None:
+            # One that is freed and does not track it belongs to a translation that will be done again.
+            return self.owners[buffer] not in self.hindsight.freed
+        return read(self.memory[buffer.alive], ()) is not FALSE
 
     def branch(
         self, condition: Term, then: Callable[[], Sequence[Term]], otherwise: Callable[[], Sequence[Term]]

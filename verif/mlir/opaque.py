@@ -67,7 +67,7 @@ def effect(tr: Translator, key: tuple[str, Hashable], given: list[Value]) -> Ter
     _let_escape(tr, views)
     tr.widen()
     named = {arm.buffer for view in views for _, arm in arms(view)}
-    exposed = tr.in_order(b for b in tr.memory if b is not tr.world and (b.label or tr.escapes(b) or b in named))
+    exposed = tr.in_order(b for b in tr.memory if b in named or tr.is_exposed(b))
     shown = [value if isinstance(value, Term) and value.shape is None else tr.snapshot(value) for value in given]
     hidden = [tr.memory[buffer] for buffer in exposed]
     for condition, view in (arm for each in views for arm in arms(each)):
@@ -143,18 +143,18 @@ class _Structure:
         self._pending: set[ir.Value] = set()
 
     def of(self, op: ir.Operation) -> Hashable:
+        self._numbers[op] = len(self._numbers)
         self._define(op)
         return self._key(op)
 
     def _define(self, op: ir.Operation) -> None:
-        self._numbers[op] = len(self._numbers)
         for block in (block for region in op.regions for block in region.blocks):
-            self._numbers[block] = len(self._numbers)
+            self._numbers.setdefault(block, len(self._numbers))
             inner = [view.operation for view in block.operations]
             results = [result for each in inner for result in each.results]
             self._pending.update(results)
             for value in (*block.arguments, *results):
-                self._numbers[value] = len(self._numbers)
+                self._numbers.setdefault(value, len(self._numbers))
             for each in inner:
                 self._define(each)
 
