@@ -78,8 +78,11 @@ def within(position: Term, count: Term) -> Term:
     quotients = sorted(quotients, key=lambda quotient: quotient.height)[-1:]
     if not quotients or any(monomial.op == t.PRODUCT and quotients[0] in monomial.args for monomial in parts):
         return both(nonnegative(position), less(position, count))
-    del parts[quotients[0]]
     dividend, divisor = quotients[0].args
+    alike = position.op == t.VAR or any(m.op == t.DIV and m.args[1] is divisor for m in expand(position)[0])
+    if divisor.op != t.CONST and not alike:
+        return both(nonnegative(position), less(position, count))
+    del parts[quotients[0]]
     room = dividend + divisor * (polynomial(parts, constant) - position - 1)
     return all_of([nonnegative(position), less(0, divisor), nonnegative(room)])
 

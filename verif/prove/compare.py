@@ -115,7 +115,9 @@ class Comparison:
         if op == t.APPLY and before.sort is after.sort and licensed(before, after, self.reassociate):
             orders = [those, (those[1], those[0], *those[2:])] if before.param[0] in (*COMMUTATIVE, "fma") else [those]
             orders.sort(key=lambda order: -sum(map(_likeness, these, order)))
-            return any(all(self.part(a, b, facts) for a, b in zip(these, order)) for order in orders)
+            # Where a part is the very same on both sides, the other order could only work if this one did.
+            tried = orders[:1] if any(a is b for a, b in zip(these[:2], orders[0])) else orders
+            return any(all(self.part(a, b, facts) for a, b in zip(these, order)) for order in tried)
         if op == t.OPAQUE and _same_opaque(before, after):
             pairs = list(zip(these, those))[: before.param[1]]
             return all(a is b or self.part(*self.simplify.all((a, b), facts), facts) for a, b in pairs)

@@ -108,14 +108,16 @@ class Goals:
     def _by_solver(self, goal: Term, facts: Facts) -> bool:
         if holds_everywhere(goal, facts):
             return True
-        question = facts.question(negate(goal), everything=goal is FALSE, wide=goal.data)
-        if question.products:
-            question.add(lemmas(question))
-        if self.solvers.is_unsatisfiable(Full(question).script(), 1 if goal.data else 3):
-            return True
-        if not any(
-            part.op in (t.APPLY, t.WRAP, t.PRODUCT) for part in t.walk([goal], lambda part: part.op not in ATOMS)
-        ):
+        parts = list(t.walk([goal], lambda part: part.op not in ATOMS))
+        # Comparing two nests of float functions part by part has already shown all that z3 could.
+        plain = goal.op == t.APPLY and all(part.sort.kind == "float" and part.op != t.ITE for part in parts[1:])
+        doubtful = not facts.points or any(fact.data for fact in facts.known)
+        if not plain or doubtful:
+            question = facts.question(negate(goal), everything=goal is FALSE or not facts.points)
+            question.add(lemmas(question) if question.products else ())
+            if self.solvers.is_unsatisfiable(Full(question).script(), 1 if goal.data else 3):
+                return True
+        if not any(part.op in (t.APPLY, t.WRAP, t.PRODUCT) for part in parts[plain:]):
             return False
         if not self.solvers.patient:
             self.solvers.hurried = True

@@ -112,6 +112,7 @@ class Proof:
         pairs = [(a, b) for a, b in zip(mine, theirs) if a.value is not b.value]
         if pairs:
             self.site, self.question = pairs[0][1].site, "which intermediate values are the same"
+            clock.announce(f"{self.site}: {self.question}")
             self.matching.run([a.value for a, _ in pairs], [b.value for _, b in pairs])
         for before, after in pairs:
             yield from self._output(before, after)

@@ -29,6 +29,15 @@ _ASSUMED = Site("--assume", "")
 
 
 def check_functions(before: ir.Operation, after: ir.Operation, options: Options) -> Verdict:
+    if options.certificate:
+        from verif.prove.certificate import Recording
+
+        recording = Recording()
+        with recording.listening():
+            verdict = check_functions(before, after, replace(options, certificate=None))
+        if verdict.proved:
+            recording.write(before, after, options, verdict)
+        return verdict
     t.forget()
     try:
         with clock.limit(options.timeout), clock.deep():
@@ -134,7 +143,7 @@ class _Check:
         kind, text, options = found.kind, found.text, self.options
         if kind == "value" and found.floats and not options.reassociate:
             timeout = clock.remaining() * 0.8
-            if proves(self.before, self.after, replace(options, reassociate=True, timeout=min(timeout, 5))):
+            if proves(self.before, self.after, replace(options, reassociate=True, timeout=min(timeout, 3))):
                 kind, text = "reassociation", f"only the order of a float reduction changes: {text}"
         location = self.layer.location if self.layer and found.output else found.site.location
         verdict = Verdict("refuted", kind=kind, reason=f"{location or found.site.op}: {text}", location=location)

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from verif.core import clock
 from verif.core import terms as t
 from verif.core.integers import expand
-from verif.core.logic import between, conjuncts, negate, within
+from verif.core.logic import between, conjuncts, less, negate, within
 from verif.core.rewriting import replace
 from verif.core.terms import FALSE, TRUE, Term
 from verif.prove.arithmetic import samples
@@ -53,6 +53,8 @@ class Facts:
             child.taken |= t.bit_of(counter)
             child.news = t.bit_of(counter)
             child._learn(within(counter, count))
+            if any(part.op == t.DIV and part.args[1].op != t.CONST for part in expand(count)[0]):
+                child._learn(less(counter, count))
         return self._children[counter, count]
 
     def over(self, shape: Iterable[Term], avoid: int = 0) -> tuple["Facts", t.Terms]:
