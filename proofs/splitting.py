@@ -46,6 +46,19 @@ def split_without_clamp(s):
     s.claim("the parts are [0, p) and [p, N)", (low == point) & (offset == point) & (high == extent - point))
 
 
+@theorem("split", "any bounds, step and point")
+def split_loop(s):
+    """Iteration `k` of a loop runs in its first part or its second, and nothing else runs in either."""
+    lower, upper, step, point, k = s.integers("L U S p k")
+    end, start = formulas.loop_parts(lower, upper, step, point, ORDER)
+    steps, i = ORDER.max(formulas.ceildiv(point - lower, step), 0), lower + k * step
+    s.given(k >= 0)
+    s.requires("the step is positive", step > 0)
+    s.claim("the second part starts on the grid", start == lower + steps * step)
+    s.claim("a step further is not past that", implies(k < steps, (k + 1) * step <= steps * step))
+    s.claim("the first part runs those before it", (i < end) == ((k < steps) & (i < upper)))
+
+
 @theorem("split tile generalize", "any rank: `outer` and `inner` number the points of the other loops")
 def split_keeps_order(s):
     """Two iterations that update one element stay in order, along a parallel dimension or the outermost reduction."""

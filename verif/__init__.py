@@ -13,6 +13,7 @@ _HOMES = {
     "Verdict": "verif.core.verdict",
     "check": "verif.prove.check",
     "check_each": "verif.prove.check",
+    "model": "verif.prove.models.reading",
 }
 __all__ = sorted(_HOMES)
 

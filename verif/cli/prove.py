@@ -102,9 +102,9 @@ def _certificates(arguments: argparse.Namespace) -> int:
     certificates = read_certificates(Path(arguments.recheck))
     alone = sum(certificate.unchecked for certificate in certificates)
     asked = (question for certificate in certificates for question in certificate.questions())
-    verdicts = _recheck(asked, arguments, certificates=len(certificates), normaliser_steps=alone)
+    verdicts = _recheck(asked, arguments, certificates=len(certificates), unchecked_steps=alone)
     if not arguments.json:
-        print(f"certificates: {len(certificates)}; steps that rest on the normaliser alone, not rechecked: {alone}")
+        print(f"certificates: {len(certificates)}; steps that asked no solver, and so are not rechecked: {alone}")
     return exit_code(verdicts) if verdicts else PROVED
 
 

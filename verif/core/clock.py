@@ -52,6 +52,23 @@ def watch(callback: Callable[[str], None] | None) -> None:
     _watcher = callback
 
 
+@contextmanager
+def overheard(callback: Callable[[str], None]) -> Iterator[None]:
+    """Tell `callback` too, for the length of the block."""
+    outer = _watcher
+
+    def both(question: str) -> None:
+        callback(question)
+        if outer:
+            outer(question)
+
+    watch(both)
+    try:
+        yield
+    finally:
+        watch(outer)
+
+
 def announce(question: str) -> None:
     tick()
     if _watcher:

@@ -36,6 +36,11 @@ def split_parts(extent: Number, chunks: Sequence[Number], order: Order = INTS) -
     return [*parts, (offset, extent - offset)]
 
 
+def loop_parts(lower: Number, upper: Number, step: Number, point: Number, order: Order = INTS) -> tuple[Number, Number]:
+    """Where a loop's first part ends, and where its second starts: at the first step from `point` on."""
+    return order.min(upper, point), order.max(lower, lower + ceildiv(point - lower, step) * step)
+
+
 def tile_step(size: Number, order: Order = INTS) -> Number:
     """A loop needs a positive step, and a size that is only known at run time may not be one."""
     return order.max(size, 1)

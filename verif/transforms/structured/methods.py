@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from verif.core.errors import InputError
 from verif.mlir.bindings import ir
@@ -19,6 +19,7 @@ from verif.transforms.structured import (
     fuse_producer,
     generalize,
     independent,
+    nests,
     points,
     sizes,
     split,
@@ -27,6 +28,9 @@ from verif.transforms.structured.peel import Iteration, peel_loop
 from verif.transforms.structured.points import Point
 from verif.transforms.structured.spaces import space_of
 from verif.transforms.structured.tile import Tiling, tile_for, tile_forall, tile_runs
+
+if TYPE_CHECKING:
+    from verif.prove.polyhedra.safe_points import SafePoints
 
 Cleanup = bool | Sequence[Pattern]
 
@@ -41,8 +45,18 @@ class Tiled(NamedTuple):
 class StructuredMethods(Session):
     def split(self, op: Handle, dim: int, at: Point) -> tuple[Handle | None, Handle | None]:
         """The parts before and from `at`. If one is statically empty it is None, and the other is `op` as it was."""
+        if (target := self.handles.resolve(op)).name in nests.NESTS:
+            point = points.number(at, target, loops.ranges(nests.loop_of(target, dim))[0].upper, self.handles)
+            first, second = map(self.handles.of, nests.split_nest(self.gate, target, dim, point))
+            return first, second
         low, high = self.split_many(op, dim, [at])
         return low, high
+
+    def safe_points(self, op: Handle, dim: int) -> "SafePoints":
+        """Where an op or a loop nest may be split along `dim` with no clamp, as an islpy set and in words."""
+        from verif.transforms.structured.safe_points import find
+
+        return find(self.handles.resolve(op), dim, self.gate.options)
 
     def split_many(self, op: Handle, dim: int, chunks: Sequence[Point]) -> list[Handle | None]:
         """One part for each chunk size, and one for the rest."""

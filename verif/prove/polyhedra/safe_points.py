@@ -1,0 +1,225 @@
+"""The exact set of points at which a nest can be split along one dimension, with no clamp.
+
+The two parts must run the iterations of the whole, each once. Then they compute the same if every read still gets its
+value from the same write, and every element that outlives the nest has the same last writer.
+"""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import reduce
+
+import islpy as isl
+
+from verif.core import clock
+from verif.core.errors import Undecided
+from verif.core.verdict import Verdict
+from verif.prove.models.reductions import in_any_order
+from verif.prove.models.steps import Array, Mark, Trace, counters_of
+from verif.prove.polyhedra.model import Model, Statement, union
+from verif.prove.polyhedra.notation import PARAM, Notation, parameters_of
+
+_POINT = "p"
+_ANY = isl.Set(f"[{_POINT}] -> {{ : }}")
+_SAMPLES = 3
+
+
+@dataclass
+class SafePoints:
+    #: Such as `[M] -> { [p] : 0 <= p <= M }`. It speaks of the sizes for which the op is defined.
+    points: isl.Set
+    words: str
+    #: What each parameter of the set stands for.
+    parameters: dict[str, str]
+    #: Every point inside is safe. This says why one outside may be safe too, and is empty if none is.
+    doubt: str = ""
+    #: The arrays in which a split outside the set changes the order of reads and writes.
+    broken: list[str] = field(default_factory=list)
+    #: A few points that are in range and yet outside the set, for some sizes; and the prover's verdict on the first.
+    outside: list[int] = field(default_factory=list)
+    refutation: Verdict | None = None
+
+    @property
+    def exact(self) -> bool:
+        return not self.doubt
+
+
+def safe_points(trace: Trace, dim: int, reassociate: bool) -> SafePoints:
+    """The mark "op" is a structured op, or the outermost loop of a nest in which "loop" is the one to split."""
+    nest, loop = trace.marks["op"], trace.marks.get("loop")
+    if nest.gaps:
+        raise Undecided(nest.gaps[0])
+    notation = Notation(trace.symbols, nest.scope, reserved=[_POINT])
+    model = Model("", nest.steps, notation, skipped=nest.depth)
+    cuts = _Cuts(notation, loop or nest, 0 if loop else dim, is_loop=loop is not None)
+    parts = {each: _part(each, model, nest, loop, dim) for each in model.statements}
+    observed = [term for each in trace.obligations for term in each.terms]
+    safe, broken, doubt = cuts.allowed, [], ""
+    for array in dict.fromkeys(access.array for each in model.statements for access in each.writes):
+        clock.tick()
+        if in_any_order(array, [step for step in nest.steps if len(step.point) > nest.depth], observed, reassociate):
+            continue
+        unsafe, exact = _reordered(array, parts, cuts.allowed, outlives=len(array.prefix) <= nest.depth)
+        if not unsafe.intersect(notation.legal_sizes()).is_empty():
+            safe = safe.subtract(unsafe).coalesce()
+            broken.append(array.name or f"the array made at {array.site.location}")
+            doubt = doubt or ("" if exact else f"the accesses to {broken[-1]} are not affine, so all may conflict")
+    legal = notation.legal_sizes()
+    points = notation.ordered(_as_points(_any_of(_widest(safe, legal))))
+    unsafe = cuts.allowed.subtract(safe).intersect(legal)
+    return SafePoints(points, _words(notation, safe, cuts), notation.meanings(points), doubt, broken, _samples(unsafe))
+
+
+class _Cuts:
+    """What follows from the bounds alone, as sets of the parameters and the point."""
+
+    def __init__(self, notation: Notation, mark: Mark, dim: int, *, is_loop: bool) -> None:
+        lower, upper, step = mark.ranges[dim]
+        points = notation.within(mark.scope)
+        bounds, affine = points.image((lower, upper))
+        if not (affine and points.exact and step.lo == step.hi > 0):
+            raise Undecided("the loop needs a constant step, and bounds that are affine, as do the loops around it")
+        bounds = bounds.range()
+
+        def somewhere(condition: str) -> isl.Set:
+            return isl.Set(f"[{_POINT}] -> {{ [l, u] : {condition} }}").intersect(bounds).params().coalesce()
+
+        def run(start: str, stop: str) -> isl.Set:
+            return isl.Set(f"[p] -> {{ [l, u, i] : {start} <= i < {stop} and (i - {start}) mod {int(step.lo)} = 0 }}")
+
+        whole, first, second = run("l", "u"), run("l", "p"), run("p", "u")
+        parts = first.union(second)
+        wrong = parts.subtract(whole).union(whole.subtract(parts)).union(first.intersect(second))
+        wrong = wrong.project_out(isl.dim_type.set, 2, 1).intersect(bounds).params()
+        #: The parts run the iterations of the whole. An op's slices must be in bounds even if it has no iterations.
+        self.allowed = _ANY.subtract(wrong).coalesce() if is_loop else somewhere("l <= p <= u")
+        #: The loop has iterations; both parts have.
+        self.running = somewhere("l < u") if is_loop else _ANY
+        self.inner = somewhere("l < p < u")
+
+
+def _part(statement: Statement, model: Model, nest: Mark, loop: Mark | None, dim: int) -> isl.Map:
+    """From each iteration to the part that runs it, 0 or 1."""
+    step = statement.step
+    if loop is None or (step in loop.steps and len(step.point) > loop.depth):
+        between = [a.array for a in statement.writes if nest.depth < len(a.array.prefix) <= nest.depth + dim]
+        if loop and between:
+            raise Undecided(f"{between[0].site}: each part would make its own copy of this, between the loops")
+        position, _ = statement.image([step.point[nest.depth + dim]])
+        return position.apply_range(isl.Map(f"[{_POINT}] -> {{ [i] -> [0] : i < p; [i] -> [1] : i >= p }}"))
+    if counters_of(step.scope) == counters_of(nest.scope) and len(step.point) == nest.depth:
+        # What the outermost loop carries is put in place before it, and fetched after it.
+        number = int(any(len(other.point) > nest.depth for other in nest.steps[: nest.steps.index(step)]))
+    else:
+        written = {access.array for each in model.statements for access in each.writes if access.array.kind != "scalar"}
+        if any(access.array in written for access in (*statement.reads, *statement.writes)):
+            raise Undecided(f"{step.site}: it is outside the loop to split, so both parts would run it")
+        number = 0
+    return isl.Map.from_domain_and_range(statement.domain, isl.Set(f"{{ [{number}] }}"))
+
+
+def _reordered(array: Array, parts: dict[Statement, isl.Map], allowed: isl.Set, outlives: bool) -> tuple[isl.Set, bool]:
+    """Where the split changes what is read from an array or left in it, and whether that is exact."""
+    reads = [access for each in parts for access in each.reads if access.array is array]
+    stores = [access for each in parts for access in each.writes if access.array is array]
+    writes, part = union(access.relation for access in stores), union(parts.values()).intersect_params(allowed)
+    before = union(each.schedule for each in parts)
+    touched = writes.union(union(access.relation for access in reads))
+    conflicts = writes.apply_range(touched.reverse())
+    swapped = conflicts.union(conflicts.reverse()).intersect(part.lex_gt_union_map(part))
+    swapped = swapped.intersect(before.lex_lt_union_map(before)).params().coalesce()
+    exact = all(access.exact for access in (*reads, *stores))
+    if swapped.is_empty() or not exact:
+        return swapped, exact
+
+    def last_writes(schedule: isl.UnionMap) -> Iterator[isl.UnionMap]:
+        for access in reads:
+            info = isl.UnionAccessInfo.from_sink(union([access.relation])).set_must_source(writes)
+            yield info.set_schedule_map(schedule).compute_flow().get_full_must_dependence()
+        if outlives:
+            yield writes.reverse().apply_range(schedule).lexmax().apply_range(schedule.reverse())
+
+    before, after = before.intersect_params(swapped), part.flat_range_product(before).intersect_params(swapped)
+    changes = (old.subtract(new).union(new.subtract(old)) for old, new in zip(last_writes(before), last_writes(after)))
+    return _any_of(change.params() for change in changes), True
+
+
+def _any_of(sets: Iterable[isl.Set]) -> isl.Set:
+    return reduce(isl.Set.union, sets, _ANY.subtract(_ANY))
+
+
+def _widest(found: isl.Set, known: isl.Set) -> list[isl.Set]:
+    """Few and short pieces, which may overlap, whose union is `found` wherever `known` holds."""
+    pieces = []
+    for piece in found.intersect(known).coalesce().compute_divs().get_basic_sets():
+        kept = [isl.BasicSet.from_constraint(each).to_set() for each in piece.get_constraints()]
+        for each in list(kept):
+            others = [other for other in kept if other is not each]
+            kept = others if reduce(isl.Set.intersect, others, known).is_subset(found) else kept
+        pieces.append(reduce(isl.Set.intersect, kept, _ANY).remove_redundancies())
+    for piece in list(pieces):
+        others = [other for other in pieces if other is not piece]
+        pieces = others if piece.intersect(known).is_subset(_any_of(others)) else pieces
+    return pieces
+
+
+def _as_points(found: isl.Set) -> isl.Set:
+    """With the point as a dimension, and no longer a parameter."""
+    found = isl.Set.from_params(found.intersect(_ANY))
+    return found.move_dims(isl.dim_type.set, 0, PARAM, found.find_dim_by_name(PARAM, _POINT), 1)
+
+
+def _samples(unsafe: isl.Set) -> list[int]:
+    found = []
+    for piece in unsafe.get_basic_sets()[:_SAMPLES]:
+        points = _as_points(piece.to_set())
+        points = points.project_out(PARAM, 0, points.dim(PARAM))
+        natural = points.intersect(isl.Set("{ [p] : p >= 0 }"))
+        if not points.is_empty():
+            point = (points.lexmax() if natural.is_empty() else natural.lexmin()).sample_point()
+            found.append(point.get_coordinate_val(isl.dim_type.set, 0).to_python())
+    return list(dict.fromkeys(found))
+
+
+def _words(notation: Notation, safe: isl.Set, cuts: _Cuts) -> str:
+    usual = notation.legal_sizes().intersect(cuts.running)
+    allowed, safe = cuts.allowed.intersect(usual), safe.intersect(usual)
+    if allowed.is_empty() and not usual.is_empty():
+        return "at no point: the bounds of the loop vary, and no one point fits them all"
+
+    def sizes(found: isl.Set) -> isl.Set:
+        found = found.intersect(_ANY)
+        return found.project_out(PARAM, found.find_dim_by_name(PARAM, _POINT), 1).coalesce()
+
+    def said(found: isl.Set, known: isl.Set) -> str:
+        return " or ".join(sorted((_constraints(notation, piece) for piece in _widest(found, known)), key=_brevity))
+
+    whole = said(allowed, usual)
+    if allowed.is_subset(safe):
+        return f"anywhere in its range: {whole}" if not usual.is_empty() else "the loop never has an iteration"
+    troubled = sizes(allowed.subtract(safe))
+    ends = allowed.subtract(cuts.inner).coalesce()
+    if safe.intersect(troubled).is_equal(ends.intersect(troubled)):
+        main, rule = ends, f"only at its ends: {said(ends, usual)}"
+    else:
+        main = safe.gist(troubled).intersect(allowed)
+        rule = f"only where {said(main, usual.intersect(troubled))}"
+    spared = sizes(safe.subtract(main))
+    if spared.is_empty():
+        return rule
+    # Sizes at which the rule already gives every point need no mention.
+    free = _any_of(each for each in _widest(usual.subtract(troubled), usual) if not spared.intersect(each).is_empty())
+    return f"{rule}; but if {said(free, usual)}, anywhere in its range: {whole}"
+
+
+def _brevity(text: str) -> tuple[int, str]:
+    return len(text), text
+
+
+def _constraints(notation: Notation, found: isl.Set) -> str:
+    """A set of parameters in isl's own words. The point comes last, so that it is what gets bounded."""
+    order: Sequence[str] = [*(name for name in notation.parameters.values() if name in parameters_of(found)), _POINT]
+    found = found.coalesce().align_params(isl.Set(f"[{', '.join(order)}] -> {{ : }}").get_space())
+    text = str(found).partition(" : ")[2].removesuffix("}").strip() or "any p"
+    # isl writes a constant first.
+    return re.sub(r"(?<![\w(*])-(\d+) \+ (\w+)(?![\w*])", r"\2 - \1", text)
