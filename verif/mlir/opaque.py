@@ -91,14 +91,13 @@ def _with_regions(tr: Translator, op: ir.Operation, operands: list[Value], used:
     Two regions that agree on this arbitrary run agree on every run, so the ops that hold them do the same.
     """
     _let_escape(tr, used)
-    site, point = tr.site, tr.point
+    site = tr.site
     start = effect(tr, (op.name, header), operands)
-    tr.point = ()
     for number, region in enumerate(op.regions):
         for block in region.blocks:
             arguments = _unknown(block.arguments.types, number, (start,), risky=True)
             tr.when(opaque((number, "runs"), (start,), BOOL), partial(tr.whole_block, block, arguments))
-    tr.site, tr.point = site, point
+    tr.site = site
     return effect(tr, (op.name, "end"), [])
 
 

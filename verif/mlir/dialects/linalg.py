@@ -141,6 +141,4 @@ def _extents(tr: Translator, maps: list[AffineMap], operands: list[Value]) -> li
 
 @meaning("linalg.index", attributes="dim")
 def _index(tr: Translator, op: ir.Operation, _: list[Value]) -> Value:
-    if not tr.point:
-        raise Unsupported("the op around it is not modelled")
     return tr.point[op.attributes["dim"].value]
