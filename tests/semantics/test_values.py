@@ -145,6 +145,19 @@ def test_the_size_of_an_unranked_reshape_is_known():
         run(function(arguments, "index", body), None, listed([2, 2]))
 
 
+def test_a_reshape_sees_through_an_unranked_one():
+    body = """%u = tensor.reshape %t(%s) : (tensor<2x3xi8>, tensor<?xindex>) -> tensor<*xi8>
+        %n = arith.constant dense<6> : tensor<1xindex>
+        %r = tensor.reshape <>(%n) : (tensor<SHAPExi8>, tensor<1xindex>) -> tensor<6xi8>"""
+    twice, once = (
+        function(
+            "%t: tensor<2x3xi8>, %s: tensor<?xindex>", "tensor<6xi8>", body.replace("<>", x).replace("SHAPE", shape)
+        )
+        for x, shape in (("%u", "*"), ("%t", "2x3"))
+    )
+    assert meaning(twice)[0] == meaning(once)[0]
+
+
 def test_a_sum_of_negative_zeros_starts_from_positive_zero():
     text = function("%v: vector<2xf32>", "f32", "%r = vector.reduction <add>, %v : vector<2xf32> into f32")
     assert math.copysign(1, float(outputs(text, listed(["-0.0", "-0.0"]))[0])) == 1

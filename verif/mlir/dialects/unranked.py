@@ -72,6 +72,8 @@ def _cast(tr: Translator, op: ir.Operation, operands: list[Value]) -> Value:
 @meaning("tensor.reshape", "memref.reshape")
 def _reshape(tr: Translator, op: ir.Operation, operands: list[Value]) -> Value:
     source, given = _opened(operands[0]), shaped(operands[1])
+    if _is_unranked(source) and (earlier := made_by("reshape", source)):
+        source = earlier[0]
     sort, static, _ = type_of(op.result.type)
     if given.sort is BOOL or (static is None and not isinstance(op.result.type, ir.UnrankedTensorType)):
         raise Unsupported("its types are not modelled")
