@@ -6,7 +6,7 @@ In both, a bound variable never also occurs free.
 from typing import NamedTuple
 
 from verif.core import terms as t
-from verif.core.arrays import function, reads_of
+from verif.core.arrays import function, open_element, read, reads_of
 from verif.core.rewriting import Substitution
 from verif.core.sorts import WORLD
 from verif.core.terms import Term, Terms
@@ -120,6 +120,13 @@ def _perfectly_nested(loop: Loop) -> tuple[Loop | None, list[int]]:
     return (inner if fits else None), order
 
 
+def as_store(old: Term, new: Term) -> Term:
+    """An array of one element is replaced whole, which is also a store."""
+    index = (t.ZERO,) * len(old.dims)
+    value = open_element(new, index) if new.op in (t.LAMBDA, t.STORE) else read(new, index)
+    return t.make(t.STORE, (old, t.TRUE, value, *index), None, old.sort, shape=old.dims, risky=old.risky or value.risky)
+
+
 def scatters(loop: Loop) -> bool:
     """Whether each iteration only stores once to each array, and reads no carried element but the ones it replaces."""
     mask = t.mask_of(loop.carried)
@@ -129,7 +136,7 @@ def scatters(loop: Loop) -> bool:
         return False
     index = {var: step.args[3:] for var, step in zip(loop.carried, loop.nexts)}
     found = reads_of([step.args[2] for step in loop.nexts], mask)
-    return found is not None and all(read.args[1:] == index[read.args[0]] for read in found)
+    return found is not None and all(each.args[1:] == index[each.args[0]] for each in found)
 
 
 def _elementwise(loop: Loop) -> Terms | None:

@@ -67,9 +67,26 @@ def _exact_identity(name: str, args: t.Terms, sort: Sort, constants: int) -> Ter
         return args[1] if first is unit else first
     if name in ("and", "or", "maximum", "minimum", "maxnum", "minnum") and first is args[1]:
         return first
+    if name == "div" and args[1].op == t.CONST and _has_exact_inverse(value_of(args[1]), sort):
+        return apply("mul", (first, number(1 / value_of(args[1]), sort)), sort)
+    if name == "mul" and constants and (minus_one := number(-1, sort)) in args:
+        return apply("neg", (args[1] if first is minus_one else first,), sort)
+    if name == "convert" and first.op == t.APPLY and first.param == ("convert", ()) and _widens(first):
+        return first.args[0] if first.args[0].sort is sort else apply(name, first.args, sort)
     if name == "neg" and first.op == t.APPLY and first.param == ("neg", ()):
         return first.args[0]
     return None
+
+
+def _has_exact_inverse(value: float, sort: Sort) -> bool:
+    return (
+        abs(math.frexp(value)[0]) == 0.5 and math.isfinite(1 / value) and numerics.rounded(1 / value, sort) == 1 / value
+    )
+
+
+def _widens(conversion: Term) -> bool:
+    """Whether it is exact. Of two formats of one width, neither holds the other."""
+    return conversion.sort.width > conversion.args[0].sort.width
 
 
 def opaque(key: Hashable, args: t.Terms, sort: Sort, shape: t.Terms | None = None) -> Term:

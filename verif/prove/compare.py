@@ -22,6 +22,9 @@ from verif.prove.loops.induction import Induction, is_looped
 from verif.prove.loops.reorder import Reordering
 from verif.prove.smt.encode import same
 
+#: A solver is quicker on a small part that differs than on the whole.
+_SHALLOW = 7
+
 
 class Comparison:
     """All its methods take terms that are simplified under the facts given."""
@@ -55,7 +58,7 @@ class Comparison:
         return all(a is b or self.refines(*self.simplify.all((a, b), facts), facts) for a, b in zip(these, those))
 
     def refines(self, before: Term, after: Term, facts: Facts) -> bool:
-        if before is after or before.op == t.POISON:
+        if before is after or before.op == t.POISON or FALSE in facts.known:
             return True
         for term in (before, after):
             if term.op == t.ITE and (not term.args[0].data or (term is before and _is_tainted(term))):
@@ -75,6 +78,7 @@ class Comparison:
         key = before, after, facts
         if key not in self._alike:
             self.goals.tick()
+            self._alike[key] = False
             rules = [self._congruent, self.reordering.refines]
             self._alike[key] = (
                 any(rule(before, after, facts) for rule in rules[:: 1 if _counts(before) == _counts(after) else -1])
@@ -93,6 +97,8 @@ class Comparison:
             return False
         constant = is_constant(before) and is_constant(after)
         if constant or before.sort.kind != "float" or before.op == t.POISON or t.ITE in (before.op, after.op):
+            return self.refines(before, after, facts)
+        if self.goals.solvers.patient and max(before.height, after.height) < _SHALLOW:
             return self.refines(before, after, facts)
         return self.alike(before, after, facts)
 
@@ -135,6 +141,8 @@ class Comparison:
                 return self.refines(before, aligned, facts)
             if opened := self._reopened(before, after, facts, shared=False):
                 return self.refines(*opened, facts)
+            if self.induction.unfolded_within(before, after, _atoms(before), _atoms(after), facts):
+                return True
         sort = before.sort
         agree = (equal if sort.kind in ("int", "bool") else same)(payload(before), payload(after))
         goal = any_of([poisoned(before), both(negate(poisoned(after)), agree)])

@@ -1,43 +1,93 @@
-"""Conditions on constant tables, decided by evaluating them at every index that there is."""
+"""Evaluates a condition on scalars: at all the values that there are, to prove it, or at awkward ones, to break it.
+
+Each input, counter and read of an array is taken as a value of its own, except for reads of constant tables.
+"""
 
 import math
+from typing import Any
 
 import numpy as np
 
 from verif.core import numerics
 from verif.core import terms as t
 from verif.core.evaluator.machine import Conditions, Machine
+from verif.core.sorts import BOOL, INDEX
 from verif.core.terms import Term
+from verif.prove.arithmetic import samples
 from verif.prove.arithmetic.facts import Facts
+from verif.prove.search import fillings
 
-_MAX_POINTS = 1 << 22
+_MAX_POINTS, _MAX_COSTLY, _TRIALS = 1 << 22, 1 << 16, 1024
 
 
-def _is_evaluable(part: Term) -> bool:
-    if part.op == t.APPLY:
-        return part.param[0] not in numerics.INEXACT and not part.param[1]
+def _is_leaf(part: Term) -> bool:
     if part.op == t.READ:
-        return part.args[0].op == t.CONST
-    return part.op not in (t.SYMBOL, t.OPAQUE, t.FOLD) and not (part.op == t.VAR and part.data)
+        return part.args[0].op != t.CONST
+    return part.op in (t.SYMBOL, t.VAR, t.OPAQUE, t.FOLD, t.PAYLOAD, t.POISONED)
 
 
 @t.cached
+def _leaves(term: Term) -> frozenset[Term]:
+    return frozenset([part for part in t.walk([term], lambda part: not _is_leaf(part)) if _is_leaf(part)])
+
+
 def is_constant(term: Term) -> bool:
     """Whether it depends on nothing but counters and constants."""
-    return term.leaves == term.free and _is_evaluable(term) and all(map(is_constant, term.args))
+    return term.leaves == term.free and all(leaf.op == t.VAR and not leaf.data for leaf in _leaves(term))
+
+
+def _is_exact(term: Term) -> bool:
+    functions = [part.param for part in t.walk([term], lambda part: not _is_leaf(part)) if part.op == t.APPLY]
+    return not any(flags or name in numerics.INEXACT for name, flags in functions)
+
+
+def _failing(goal: Term, facts: list[Term], columns: dict[Term, np.ndarray]) -> tuple[np.ndarray, bool]:
+    """Where the facts hold and the goal does not, and whether some op had a choice of results."""
+    machine = Machine(None, {}, Conditions())
+    machine.memo.update({leaf: (values, False) for leaf, values in columns.items()})
+    failing = np.logical_not(machine.number(goal))
+    for fact in facts:
+        failing = np.logical_and(failing, machine.number(fact))
+    return np.atleast_1d(failing), machine.conditions.open
+
+
+def _range(leaf: Term, facts: Facts) -> t.Bounds:
+    return (0, 1) if leaf.sort is BOOL else facts.bounds.range(leaf) if leaf.sort.kind == "int" else (0, math.inf)
 
 
 def holds_everywhere(goal: Term, facts: Facts) -> bool:
-    """True only if `goal` depends on no input, and holds for all the finitely many values of its counters."""
-    if not goal.data or not is_constant(goal):
+    """True only if there are few enough values to try them all."""
+    leaves = sorted(_leaves(goal), key=lambda leaf: leaf.id)
+    ranges = [_range(leaf, facts) for leaf in leaves]
+    limit = _MAX_POINTS if is_constant(goal) and goal.data else _MAX_COSTLY
+    if math.prod([min(hi - lo + 1, limit + 1) for lo, hi in ranges]) > limit or not _is_exact(goal):
         return False
-    counters = [part for part in t.walk([goal]) if part.op == t.VAR]
-    if math.prod([counter.hi - counter.lo + 1 for counter in counters]) > _MAX_POINTS:
+    if any(not -(1 << 62) < lo <= hi < 1 << 62 for lo, hi in ranges):
         return False
-    grid = np.meshgrid(*[np.arange(int(counter.lo), int(counter.hi) + 1) for counter in counters], indexing="ij")
-    machine = Machine(None, {}, Conditions()).bind(counters, [axis.reshape(-1) for axis in grid])
-    holds = machine.number(goal)
-    for fact in facts.known:
-        if not fact.leaves & ~goal.free and is_constant(fact):
-            holds = np.logical_or(holds, np.logical_not(machine.number(fact)))
-    return bool(np.all(holds)) and not machine.conditions.open
+    grid = np.meshgrid(*[np.arange(int(lo), int(hi) + 1) for lo, hi in ranges], indexing="ij")
+    columns = {
+        leaf: axis.reshape(-1) > 0 if leaf.sort is BOOL else axis.reshape(-1) for leaf, axis in zip(leaves, grid)
+    }
+    known = [fact for fact in facts.known if _leaves(fact) <= _leaves(goal) and _is_exact(fact)]
+    failing, unsure = _failing(goal, known, columns)
+    return not unsure and not failing.any()
+
+
+def breaking_values(goal: Term, facts: Facts) -> dict[Term, Any] | None:
+    """Values for the data in `goal` at which it fails, if a few hundred tries find some."""
+    leaves = sorted(_leaves(goal), key=lambda leaf: leaf.id)
+    if not facts.points or any(leaf.sort.kind == "opaque" for leaf in leaves):
+        return None
+    rows, columns = np.arange(_TRIALS), {}
+    kinds = (fillings.whole, fillings.special, fillings.rough, fillings.special)
+    for seed, leaf in enumerate(leaves):
+        if leaf.sort.kind == "int" and not (leaf.data or (leaf.op == t.SYMBOL and leaf.sort.width)):
+            columns[leaf] = np.resize(samples.values_at(leaf, facts.points), _TRIALS)
+            continue
+        sort = leaf.sort if leaf.sort.width else INDEX
+        choices = [kind(samples.scrambled(rows, seed * 5 + n), sort) for n, kind in enumerate(kinds)]
+        mixed = (samples.scrambled(rows, seed * 5 + 4) * len(kinds)).astype(np.int64)
+        columns[leaf] = np.choose(np.where(rows < _TRIALS // 2, rows * 2 * len(kinds) // _TRIALS, mixed), choices)
+    failing, _ = _failing(goal, [fact for fact in facts.known if _leaves(fact) <= _leaves(goal)], columns)
+    row = int(np.argmax(failing))
+    return {leaf: values[row : row + 1].tolist()[0] for leaf, values in columns.items()} if failing[row] else None

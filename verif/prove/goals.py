@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from verif.core import clock
 from verif.core import terms as t
@@ -12,7 +12,7 @@ from verif.core.terms import FALSE, Term
 from verif.prove.arithmetic import samples
 from verif.prove.arithmetic.facts import Facts
 from verif.prove.arithmetic.products import lemmas
-from verif.prove.exhaust import holds_everywhere
+from verif.prove.exhaust import breaking_values, holds_everywhere
 from verif.prove.premises import Premises
 from verif.prove.smt.encode import Full
 from verif.prove.smt.exact import Exact
@@ -34,6 +34,8 @@ class Doubt(NamedTuple):
 
     facts: Facts
     violation: Term
+    #: For the scalars in it, if some are known at which it holds.
+    values: tuple[tuple[Term, Any], ...] = ()
 
 
 def choice_in(*roots: Term, data: bool = False) -> Term | None:
@@ -51,6 +53,13 @@ def exact_conditions(doubt: Doubt) -> list[Term]:
         leaves |= part.leaves if part.op in (t.SYMBOL, t.VAR, t.READ) else 0
     plain = any(part.op in (t.SYMBOL, t.VAR) for part in parts)
     return [doubt.violation, *[fact for fact in doubt.facts.known if fact.leaves & leaves and (plain or fact.data)]]
+
+
+@t.cached
+def _is_numeric(goal: Term) -> bool:
+    """Whether it turns on the arithmetic of floats or of machine integers."""
+    parts = t.walk([goal], lambda part: part.op not in ATOMS)
+    return any(part.op == t.WRAP or (part.op == t.APPLY and part.param[0] != "same") for part in parts)
 
 
 class Goals:
@@ -100,7 +109,10 @@ class Goals:
                 return all(self._by_cases(self.simplify(goal, case), case, splits - 1) for case in cases)
             if (data or question.products) and self._by_solver(goal, facts):
                 return True
-        self.doubts.append(Doubt(facts, negate(goal)))
+        values = breaking_values(goal, facts) if _is_numeric(goal) else None
+        if values is None and _is_numeric(goal) and self._exactly(goal, facts):
+            return True
+        self.doubts.append(Doubt(facts, negate(goal), tuple(values.items()) if values else ()))
         if not self.solvers.patient:
             self._deadline = min(self._deadline, time.monotonic() + _HASTE)
         return False
@@ -117,8 +129,9 @@ class Goals:
             question.add(lemmas(question) if question.products else ())
             if self.solvers.is_unsatisfiable(Full(question).script(), 1 if goal.data else 3):
                 return True
-        if not any(part.op in (t.APPLY, t.WRAP, t.PRODUCT) for part in parts[plain:]):
-            return False
+        return False
+
+    def _exactly(self, goal: Term, facts: Facts) -> bool:
         if not self.solvers.patient:
             self.solvers.hurried = True
             return False

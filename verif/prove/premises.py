@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from functools import cached_property
 
 from verif.core import terms as t
+from verif.core.integers import expand, polynomial
 from verif.core.logic import all_of, both, implies, less, within
 from verif.core.program import Obligation
 from verif.core.rewriting import Substitution, substitute
@@ -68,11 +69,22 @@ class Premises:
             old = [frame.counter for frame in obligation.scope if frame.counter]
             if len(old) <= len(facts.counters):
                 found[instance(obligation, facts.counters[: len(old)])] = None
+            if obligation.condition.free.bit_count() == 1 and not obligation.condition.data:
+                for value in _indices(goal):
+                    at = [value if t.bit_of(counter) & obligation.condition.free else t.ZERO for counter in old]
+                    found[instance(obligation, tuple(at))] = None
             names = t.unused_names(facts.taken | t.mask_of(old) | target.free)
             fresh = tuple([t.renamed(counter, next(names)) for counter in old])
             pattern = self.definitions.simplify(substitute(obligation.condition, old, fresh), self.facts)
             found.update(dict.fromkeys([instance(obligation, values) for values in guesses(pattern, target, fresh)]))
         return all_of([self.definitions.simplify(claim, facts) for claim in found]) if found else TRUE
+
+
+def _indices(goal: Term) -> list[Term]:
+    """The parts of its comparisons that vary with a counter."""
+    sums = [part.args[0] for part in t.walk([goal], lambda part: part.op in (t.AND, t.OR)) if part.op == t.GE]
+    parts = [polynomial({m: c for m, c in expand(total)[0].items() if m.free}, 0) for total in sums if not total.data]
+    return [part if part.lo >= 0 else -part for part in parts if part.free][:_MAX_CORNERS]
 
 
 def _restated(fact: Term, facts: Facts, simplify: Simplify) -> Term:

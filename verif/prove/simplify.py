@@ -26,6 +26,8 @@ COMPUTED = (t.LAMBDA, t.STORE, t.RESULT)
 class Simplifier:
     def __init__(self, opener: Opener) -> None:
         self._opener = opener
+        #: Results of loops for which there was no summary once. It is not looked for again.
+        self._recurrent: set[Term] = set()
         self._done: dict[tuple[Facts, Term], Term] = {}
 
     def __call__(self, term: Term, facts: Facts) -> Term:
@@ -115,10 +117,15 @@ class Simplifier:
         clock.tick()
         if array.op != t.RESULT:
             return self(open_element(array, index), facts)
+        if array in self._recurrent:
+            return read(array, index)
         # An element out of bounds is never used, so it may be anything.
         plain = [(at, self(size, facts)) for at, size in zip(index, array.dims) if not at.data and not size.data]
         bounded = facts.assume(all_of([within(*pair) for pair in plain]))
-        return summary(array, self.all(index, bounded), bounded, self) or read(array, index)
+        element = summary(array, self.all(index, bounded), bounded, self)
+        if element is None:
+            self._recurrent.add(array)
+        return element or read(array, index)
 
     def _fold(self, term: Term, facts: Facts) -> Term:
         loop = Loop.of(term).apart_from(facts.taken)

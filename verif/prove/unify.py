@@ -22,7 +22,7 @@ def guesses(pattern: Term, target: Term, counters: Terms) -> Iterator[Terms]:
     seen = set()
     for choice in islice(product(*choices), _MAX_GUESSES):
         equations = [a - b for pairs in choice for a, b in pairs if not (a.risky or b.risky)]
-        values = _solved([zero for zero in equations if not zero.free & ~(pattern.free | target.free)], counters)
+        values = solved([zero for zero in equations if not zero.free & ~(pattern.free | target.free)], counters)
         if values not in seen:
             seen.add(values)
             yield values
@@ -43,7 +43,8 @@ def _anchors(term: Term, mask: int) -> list[tuple[object, Terms]]:
     return found
 
 
-def _solved(equations: list[Term], counters: Terms) -> Terms:
+def solved(equations: list[Term], counters: Terms) -> Terms:
+    """Values that make the `equations` zero, as far as taking one counter at a time gets."""
     values: dict[Term, Term] = {}
     while open_ := [counter for counter in counters if counter not in values]:
         mask, best = t.mask_of(open_), None

@@ -7,12 +7,11 @@ import numpy as np
 
 from verif.core import clock
 from verif.core import terms as t
-from verif.core.arrays import open_element, read
 from verif.core.evaluator.machine import Machine
 from verif.core.evaluator.points import Points
 from verif.core.evaluator.storage import Array, Value, flatten, spread, unflatten
 from verif.core.integers import linear_in
-from verif.core.loops import Loop, scatters
+from verif.core.loops import Loop, as_store, scatters
 from verif.core.terms import Term
 
 
@@ -22,18 +21,9 @@ def _plan(result: Term) -> tuple[Loop, bool]:
     loop = Loop.of(result.args[0])
     loop = loop.only(loop.needed_for(result.param))
     if all(size is t.ONE for var in loop.carried for size in var.dims):
-        loop = loop._replace(nexts=tuple(map(_as_store, loop.carried, loop.nexts)))
+        loop = loop._replace(nexts=tuple(map(as_store, loop.carried, loop.nexts)))
     places = {(step.args[1], step.args[3:], step.shape) for step in loop.nexts if step.op == t.STORE}
     return loop, len(places) == 1 and scatters(loop)
-
-
-def _as_store(old: Term, new: Term) -> Term:
-    """An array of one element is replaced whole, which is also a store."""
-    index = (t.ZERO,) * len(old.dims)
-    value = open_element(new, index) if new.op in (t.LAMBDA, t.STORE) else read(new, index)
-    return t.make(
-        t.STORE, (old, t.TRUE, value, *index), None, old.sort, shape=old.shape, risky=old.risky or value.risky
-    )
 
 
 @t.cached

@@ -114,6 +114,7 @@ class Facts:
 
     def _note(self, fact: Term) -> None:
         self.known[fact] = None
+        self.news |= -(fact is FALSE)
         self._untried.append(fact)
         if fact.op in (t.GE, t.EQ):
             self.bounds.add(fact.args[0])

@@ -7,6 +7,7 @@ from verif.core import terms as t
 from verif.core.integers import ceil_divide, maximum, minimum, wrap
 from verif.core.logic import all_of, any_of, at_most, both, conjuncts, equal, ite, less, negate, within
 from verif.core.loops import Loop, fold
+from verif.core.poison import poisoned
 from verif.core.rewriting import Substitution, substitute
 from verif.core.terms import FALSE, TRUE, Term
 from verif.prove.arithmetic.facts import Facts
@@ -68,6 +69,9 @@ class _Reduction:
     def result(self) -> Term:
         if self.guard is FALSE:
             return self.loop.inits[0]
+        init = self.loop.inits[0]
+        if init.op == t.POISON and poisoned(substitute(self.loop.nexts[0], self.loop.carried[:1], [init])) is TRUE:
+            return init
         inside = self.facts.enter(self.counter, self.count)
         # An inner fold that does not run changes nothing either.
         pairs = zip(self.values, self.loop.carried)

@@ -4,19 +4,22 @@ If their last `n` iterations take equal states to equal states, it remains to co
 iteration of one loop may stand for several of the other.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Collection, Iterator
+from functools import partial
 from itertools import islice, permutations
 from typing import TYPE_CHECKING
 
 from verif.core import terms as t
 from verif.core.arrays import read
 from verif.core.integers import maximum
-from verif.core.logic import at_most, equal, ite, less, negate
+from verif.core.logic import at_most, between, both, equal, ite, less, negate, within
 from verif.core.loops import Loop, fold
-from verif.core.rewriting import Substitution
+from verif.core.rewriting import Substitution, replace, substitute
 from verif.core.terms import Term, Terms
 from verif.prove.arithmetic.facts import Facts
-from verif.prove.loops.folds import flattened, shifted
+from verif.prove.loops.dataflow import same_dataflow
+from verif.prove.loops.folds import changes, flattened, shifted
+from verif.prove.loops.witness import Depends, only_value
 
 if TYPE_CHECKING:
     from verif.prove.compare import Comparison
@@ -78,8 +81,16 @@ class Induction:
         if before.op != after.op:
             return False
         one, other = (loop_of(term).apart_from(facts.taken) for term in (before, after))
-        if self._loops(one, other, facts):
-            return True
+        rules = [lambda: self._loops(one, other, facts), lambda: self._flat_loops(one, other, facts)]
+        if before.op == t.READ:
+            same_nest = before.args[0].args[0].param == after.args[0].args[0].param
+            rules.insert(
+                same_nest and one.counts == other.counts,
+                lambda: same_dataflow(self.comparison, before.args[0], after.args[0], facts),
+            )
+        return any(rule() for rule in rules)
+
+    def _flat_loops(self, one: Loop, other: Loop, facts: Facts) -> bool:
         flat = [self._flat(loop, facts) for loop in (one, other)]
         return flat != [one, other] and self._loops(flat[0], flat[1], facts)
 
@@ -136,8 +147,26 @@ class Induction:
         """A loop against code in which its last iteration, or all of them, are written out."""
         if not is_looped(before) and not is_looped(after):
             return False
+        return self._tried(lambda: self._written_out(before, after, facts), facts)
+
+    def unfolded_within(
+        self, before: Term, after: Term, mine: Collection[Term], theirs: Collection[Term], facts: Facts
+    ) -> bool:
+        """Likewise, for a loop that is one of the parts of either side, and that the other side lacks."""
+
+        def opened(part: Term) -> tuple[Term, Term]:
+            change = {part: self._at_its_write(part, facts, opened=True) or _peeled(part)}
+            return replace(before, change), replace(after, change)
+
+        for side, others in ((mine, theirs), (theirs, mine)):
+            part = next((p for p in side if is_looped(p) and p not in others and p not in (before, after)), None)
+            if part and not part.risky and self._tried(partial(opened, part), facts):
+                return True
+        return False
+
+    def _tried(self, rewritten: Callable[[], tuple[Term, Term] | None], facts: Facts) -> bool:
         self.comparison.goals.solvers.hurried = True
-        sides = self._written_out(before, after) if self._attempts > 0 and self._peeled < _MAX_PEELED else None
+        sides = rewritten() if self._attempts > 0 and self._peeled < _MAX_PEELED else None
         if sides is None:
             return False
         self._peeled += 1
@@ -148,14 +177,42 @@ class Induction:
         self._attempts -= not proved
         return proved
 
-    def _written_out(self, before: Term, after: Term) -> tuple[Term, Term] | None:
+    def _written_out(self, before: Term, after: Term, facts: Facts) -> tuple[Term, Term] | None:
         if is_looped(before) and is_looped(after):
             one, other = _unrolled(before, self._unrolled), _unrolled(after, self._unrolled)
-            return (one, other) if one and other else None
+            if one and other:
+                return one, other
+            mine, theirs = (maximum(loop.counts[0], t.ZERO) * _repeats(loop) for loop in map(loop_of, (before, after)))
+            ahead = self.simplify(mine - theirs, facts)
+            for sign in (1, -1) if before.op == t.READ else ():
+                if facts.proves(between(0, ahead * sign, _MAX_PEELED)) and not facts.proves(equal(ahead, 0)):
+                    return (_peeled(before), after) if sign > 0 else (before, _peeled(after))
+            one, other = (self._at_its_write(term, facts, opened=False) or term for term in (before, after))
+            return (one, other) if (one, other) != (before, after) else None
         term, written = (before, after) if is_looped(before) else (after, before)
         rest = any(is_looped(part) for part in t.walk([written], lambda part: part.shape is None and not part.binds))
-        opened = (not rest and _unrolled(term, max(self._unrolled, written.height))) or _peeled(term)
+        opened = None if rest else _unrolled(term, max(self._unrolled, written.height))
+        opened = opened or self._at_its_write(term, facts, opened=True) or _peeled(term)
         return (opened, after) if term is before else (before, opened)
+
+    def _at_its_write(self, term: Term, facts: Facts, *, opened: bool) -> Term | None:
+        """An element that only one iteration can write is what that iteration leaves, which may be `opened`."""
+        if term.op != t.READ:
+            return None
+        loop, index = loop_of(term).apart_from(facts.taken | term.free), term.args[1:]
+        [counter], [count] = loop.counters, self.simplify.all(loop.counts, facts)
+        inside = facts.enter(counter, count)
+        step, old = (self.simplify(read(array, index), inside) for array in (loop.nexts[0], loop.carried[0]))
+        guard = changes(step, old, t.mask_of(loop.carried))
+        try:
+            only = only_value(counter, guard, inside)
+        except Depends:
+            return None
+        if only is None or (not opened and facts.proves(at_most(count - 1, only))):
+            return None
+        state = _step(loop, only, _after(loop, only)) if opened else _after(loop, only + 1)
+        takes_place = both(within(only, count), substitute(guard, [counter], [only]))
+        return ite(takes_place, read(state[0], index), read(loop.inits[0], index))
 
 
 def _orders(one: Loop, other: Loop) -> Iterator[Loop]:
@@ -190,10 +247,26 @@ def _unrolled(term: Term, limit: int) -> Term | None:
     loop = loop_of(term)
     if loop.counts[0].op != t.CONST or _work(loop) > limit:
         return None
-    state = loop.inits
-    for number in range(loop.counts[0].param):
-        state = _step(loop, t.const(number), state)
-    return _taken_from(term, state[0])
+    done: dict[Term, Term] = {init: init for init in loop.inits}
+
+    def run(loop: Loop) -> Terms:
+        state = tuple(map(written, loop.inits))
+        for number in range(loop.counts[0].param):
+            state = tuple(map(written, _step(loop, t.const(number), state)))
+        return state
+
+    def written(part: Term) -> Term:
+        """With the loops inside the one at hand written out too."""
+        if part not in done and part.args and part.op != t.SYMBOL:
+            inner = Loop.of(part.args[0]).outermost() if part.op == t.RESULT else None
+            if inner and inner.counts[0].op == t.CONST and _work(inner) <= limit:
+                done.update(zip(Loop.of(part.args[0]).results(), run(inner)))
+            if part not in done:
+                done[part] = part if inner or part.op == t.FOLD else t.rebuild(part, tuple(map(written, part.args)))
+            done[done[part]] = done[part]
+        return done.get(part, part)
+
+    return _taken_from(term, run(loop)[0])
 
 
 def _work(loop: Loop) -> float:

@@ -1,7 +1,7 @@
 """Compares reductions whatever their order, where the combiner is associative and commutative.
 
-Each side is a bag of summands, each over a nest of counters. One summand is taken as a pattern, with its counters as
-a key. Every summand that is this pattern at some key joins its class, and in each class both sides must reach every
+Each side is a bag of summands, each over a nest of counters. One summand is taken as a pattern, with the indices
+that it reads at as a key. Every summand that is this pattern at some key joins its class, and in each class both sides must reach every
 key equally often.
 """
 
@@ -10,14 +10,14 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from verif.core import terms as t
 from verif.core.integers import monomials, weighted
-from verif.core.logic import all_equal, any_of, both, equal, indicator, negate, within
+from verif.core.logic import any_of, both, equal, indicator, negate
 from verif.core.loops import Loop
-from verif.core.rewriting import Substitution, substitute
+from verif.core.rewriting import Substitution, replace, substitute
 from verif.core.scalars import neutral, value_of
-from verif.core.sorts import INT, Sort
+from verif.core.sorts import Sort
 from verif.core.terms import TRUE, Term, Terms
 from verif.prove.arithmetic.facts import Facts
-from verif.prove.loops.witness import Depends, only_value
+from verif.prove.loops.witness import arbitrary_key, reaching
 from verif.prove.unify import guesses
 
 if TYPE_CHECKING:
@@ -191,14 +191,12 @@ class Reordering:
         for each, _ in sides:
             taken |= t.mask_of(each.counters)
         while sides:
-            names = t.unused_names(taken)
             model = sides[0][0]
-            key = tuple([t.variable(next(names), INT, within=(-t.INFINITY, t.INFINITY)) for _ in model.counters])
-            pattern = substitute(model.term, model.counters, key)
+            pattern, key, own = _pattern(model, taken)
             hits: dict[bool, list[tuple[Term, int]]] = {True: [], False: []}
             rest = []
             for each, is_before in sides:
-                keys = [model.counters] if each is model else guesses(pattern, each.term, key)
+                keys = [own] if each is model else guesses(pattern, each.term, key)
                 reached = next(self._reaching(each, is_before, pattern, key, keys, facts), None)
                 if reached is None:
                     rest.append((each, is_before))
@@ -222,25 +220,30 @@ class Reordering:
         self, summand: Summand, is_before: bool, pattern: Term, key: Terms, keys: Iterable[Terms], facts: Facts
     ) -> Iterator[Term]:
         """The condition on `key` under which `summand` gives the pattern there, which it does at most once."""
-        levels = [facts]
+        inside = facts
         for counter, count in zip(summand.counters, summand.counts):
-            levels.append(levels[-1].enter(counter, count))
-        inside = levels[-1].assume(summand.guard)
+            inside = inside.enter(counter, count)
+        inside = inside.assume(summand.guard)
         for values in keys:
             pair = self.simplify.all((summand.term, Substitution(key, values)(pattern)), inside)
-            if not self.comparison.part(*(pair if is_before else pair[::-1]), inside):
-                continue
-            guard = both(summand.guard, all_equal(key, values))
-            for counter, count, level in reversed(list(zip(summand.counters, summand.counts, levels[1:]))):
-                try:
-                    only = only_value(counter, guard, level)
-                except Depends:
-                    only = None
-                if only is None:
-                    break
-                guard = both(within(only, count), substitute(guard, [counter], [only]))
-            else:
-                yield guard
+            if self.comparison.part(pair[not is_before], pair[is_before], inside) and (
+                found := reaching(summand.counters, summand.counts, summand.guard, key, values, facts)
+            ):
+                yield found
+
+
+def _pattern(model: Summand, taken: int) -> tuple[Term, Terms, Terms]:
+    """A summand with a variable for each index that it reads at, those variables, and their values in it."""
+    mask = t.mask_of(model.counters)
+    parts = t.walk([model.term], lambda part: part.shape is None and not part.binds)
+    reads = [part for part in parts if part.op == t.READ and not any(at.data for at in part.args[1:])]
+    indices = tuple(dict.fromkeys([at for read in reads for at in read.args[1:] if at.free & mask]))
+    key = arbitrary_key(len(indices) + len(model.counters), taken)
+    keys = dict(zip(indices, key))
+    pattern = replace(model.term, {r: t.rebuild(r, (r.args[0], *[keys.get(i, i) for i in r.args[1:]])) for r in reads})
+    rest = tuple([counter for counter in model.counters if t.bit_of(counter) & pattern.free])
+    key = key[: len(indices) + len(rest)]
+    return substitute(pattern, rest, key[len(indices) :]), key, indices + rest
 
 
 def _fits(term: Term, combiner: Combiner) -> bool:

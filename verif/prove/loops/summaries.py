@@ -9,6 +9,8 @@ The element is followed through the body. Each element of a carried array that t
 Otherwise, as in a stencil in place, there is no summary.
 """
 
+from contextlib import suppress
+
 from verif.core import terms as t
 from verif.core.arrays import function, positions, read
 from verif.core.logic import all_equal, all_of, any_of, both, equal, ite, less, negate
@@ -18,7 +20,7 @@ from verif.core.terms import Term, Terms
 from verif.prove.arithmetic.facts import Facts
 from verif.prove.loops.folds import Simplify, changes, reduced
 
-_MAX_CELLS = 8
+_MAX_CELLS, _MAX_OF_ONE_ARRAY = 8, 3
 
 
 class _Recurrent(Exception):
@@ -28,10 +30,11 @@ class _Recurrent(Exception):
 def summary(result: Term, index: Terms, facts: Facts, simplify: Simplify) -> Term | None:
     loop = Loop.of(result.args[0])
     loop = loop.only(loop.needed_for(result.param)).apart_from(facts.taken | t.free_in(index))
-    try:
-        return _Cells(loop, facts, simplify, t.free_in(index)).final(index)
-    except _Recurrent:
-        return None
+    independent = any(0 not in loop.needed_for(k) for k in range(1, len(loop.carried)))
+    for follows in (True, False)[: 1 + independent]:
+        with suppress(_Recurrent):
+            return _Cells(loop, facts, simplify, t.free_in(index), follows).final(index)
+    return None
 
 
 def earlier(these: Terms, those: Terms) -> Term:
@@ -42,8 +45,10 @@ def earlier(these: Terms, those: Terms) -> Term:
 class _Cells:
     """The elements that are followed, each with the variable that holds it."""
 
-    def __init__(self, loop: Loop, facts: Facts, simplify: Simplify, used: int) -> None:
+    def __init__(self, loop: Loop, facts: Facts, simplify: Simplify, used: int, follows: bool) -> None:
         self.loop, self.simplify = loop, simplify
+        #: Whether to follow the elements of arrays that could also be taken from the earlier iterations.
+        self.follows = follows
         self.mask = t.mask_of(loop.carried)
         self.levels, self.counts = [facts], list[Term]()
         for counter, count in zip(loop.counters, loop.counts):
@@ -122,15 +127,16 @@ class _Cells:
                 return var
         inner = self.reserved | self.loop.binds | t.mask_of(facts.counters[len(self.levels[0].counters) :])
         fixed = not t.free_in(index) & inner
-        if fixed and not any(array == k for array, _, _ in self.cells):
+        followed, independent = sum(array == k for array, _, _ in self.cells), 0 not in self.loop.needed_for(k)
+        if fixed and not followed and (self.follows or not independent):
             return self._follow(k, index)
-        if 0 not in self.loop.needed_for(k):
+        if independent and not followed:
             value = self.simplify(read(self._so_far(k, facts), index), facts)
             if not value.free & self.mask:
                 return value
         if self._is_untouched(k, index, facts):
             return self.simplify(read(self.loop.inits[k], index), facts)
-        if fixed:
+        if fixed and followed < _MAX_OF_ONE_ARRAY:
             return self._follow(k, index)
         raise _Recurrent
 

@@ -8,9 +8,10 @@ from collections.abc import Iterator
 
 from verif.core import terms as t
 from verif.core.integers import expand, factors, pull_multiples
-from verif.core.logic import all_of, both, conjuncts, less, nonnegative
-from verif.core.rewriting import replace
-from verif.core.terms import Term
+from verif.core.logic import all_equal, all_of, at_most, both, conjuncts, less, nonnegative, within
+from verif.core.rewriting import replace, substitute
+from verif.core.sorts import INT
+from verif.core.terms import Term, Terms
 from verif.prove.arithmetic.facts import Facts
 
 _MAX_QUOTIENTS = 12
@@ -44,6 +45,28 @@ def only_value(counter: Term, guard: Term, facts: Facts) -> Term | None:
         rest = dividend - value * divisor
         guard = all_of([replace(guard, {quotient: value}), nonnegative(rest), less(rest, divisor)])
     return None
+
+
+def arbitrary_key(length: int, taken: int) -> Terms:
+    names = t.unused_names(taken)
+    return tuple([t.variable(next(names), INT, within=(-t.INFINITY, t.INFINITY)) for _ in range(length)])
+
+
+def reaching(counters: Terms, counts: Terms, guard: Term, key: Terms, values: Terms, facts: Facts) -> Term | None:
+    """The condition on `key` under which `values` equal it in some iteration of a nest, if no two can do so."""
+    levels = [facts]
+    for counter, count in zip(counters, counts):
+        levels.append(levels[-1].enter(counter, count))
+    guard = both(guard, all_equal(key, values))
+    for counter, count, level in reversed(list(zip(counters, counts, levels[1:]))):
+        try:
+            only = only_value(counter, guard, level)
+        except Depends:
+            return None
+        if only is None and not level.proves(at_most(count, 1)):
+            return None
+        guard = both(within(only or t.ZERO, count), substitute(guard, [counter], [only or t.ZERO]))
+    return guard
 
 
 def _pin(counter: Term, guard: Term, facts: Facts) -> tuple[Term, Term] | None:

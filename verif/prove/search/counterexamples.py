@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import islice
 from typing import Any
 
@@ -26,6 +27,8 @@ from verif.prove.search.replay import WHOLE, Finding, Replay
 _MAX_DOUBTS = 6
 #: Arguments up to this size are written out whole.
 _SHORT = 32
+#: Seconds for finding out which elements a fault depends on.
+_NARROWING = 2.0
 
 _WHOLE, _POSITIVE = fillings.each(fillings.whole), fillings.each(fillings.positive)
 _ROUGH, _SPECIAL = fillings.each(fillings.rough), fillings.each(fillings.special)
@@ -63,7 +66,7 @@ class Search:
                     return found
             except OutOfTime:
                 raise
-            except Undecided:
+            except (Undecided, RecursionError):
                 continue
         return None
 
@@ -97,6 +100,9 @@ class Search:
                 if not any(place.scalars == other.scalars for other in tried[1:]):
                     tried.append(place)
                     yield from ((place, _WHOLE), (place, _POSITIVE))
+        for doubt in (doubt for doubt in doubts if doubt.values and not self.replay.may_reorder):
+            for place in self.places.solved(doubt, position, recalled=True):
+                yield from ((place, scheme) for scheme in (_WHOLE, fillings.each(fillings.uniform(0.0))))
         if not self._swept:
             self._swept = True
             for place in self._typical(premises):
@@ -110,10 +116,8 @@ class Search:
         """Sizes that no doubt asked for, large enough for a few tiles."""
         anywhere = Doubt(premises.facts.assume(premises.corners), TRUE)
         sampled = list(self.places.sampled(anywhere, (), 24))
-        spread = sampled[len(sampled) // 3 :: max(len(sampled) // 3, 1)]
-        return spread + [
-            p for least in (3, 9) if len(spread) < 2 for p in self.places.solved(anywhere, (), least=least)
-        ]
+        spread = sampled[len(sampled) // 2 :: max(len(sampled) // 3, 1)]
+        return [place for least in (3, 9) for place in self.places.solved(anywhere, (), least=least)] + spread
 
     def _patient_trials(self, failure: Failure) -> Iterator[tuple[Place, Scheme]]:
         for doubt in self._doubts(failure)[::-1]:
@@ -153,15 +157,24 @@ class Search:
         if found is None and (size <= _LARGE or position is None or scheme is _WHOLE):
             found = self.replay.run(values, output, position, most=WHOLE if size <= _LARGE else 2)
             if found and found.output and found.kind not in ("shape", "effect"):
-                for array in arrays:
-                    array.read.clear()
-                found = self.replay.run(values, found.output, found.element, only=True)
+                found = self._narrowed(found, values, arrays)
         if found is None:
             return None
         found.floats &= scheme not in (_WHOLE, _POSITIVE) or found.slight or bool(place.elements)
         inputs = [_written(argument.value, value) for argument, value in zip(self.arguments, values)]
         names = [argument.name for argument in self.arguments]
         return found, Counterexample(inputs, names, found.output, found.element, found.shape, found.before, found.after)
+
+    def _narrowed(self, found: Finding, values: list[Any], arrays: list[_Logged]) -> Finding | None:
+        """The same fault from a run that reads only what it must, if that can be had soon."""
+        read = [array.read for array in arrays]
+        for array in arrays:
+            array.read = {}
+        with suppress(Undecided, RecursionError), clock.limit(min(clock.remaining() / 2, _NARROWING)):
+            return self.replay.run(values, found.output, found.element, only=True)
+        for array, elements in zip(arrays, read):
+            array.read = elements
+        return found
 
 
 def _written(term: Term, value: Any) -> Any:

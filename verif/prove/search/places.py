@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -61,11 +62,13 @@ class Places:
             scalars = dict(zip(symbols, row)) | {flag: bool(held >> n & 1) for flag, held in zip(self.flags, flags)}
             yield Place(scalars, row[len(symbols) :])
 
-    def solved(self, doubt: Doubt, position: Terms, *, least: int = 0, exactly: float = 0) -> Iterator[Place]:
-        """From z3. It gets `exactly` seconds to find values by IEEE and bit-vector arithmetic."""
+    def solved(
+        self, doubt: Doubt, position: Terms, *, least: int = 0, recalled: bool = False, exactly: float = 0
+    ) -> Iterator[Place]:
+        """From z3. Values are `recalled` from the doubt, or looked for `exactly` for so many seconds, or left open."""
         from verif.prove.smt.session import ask
 
-        values: dict[Term, Any] = {}
+        values: dict[Term, Any] = dict(doubt.values) if recalled else {}
         if exactly:
             with suppress(Undecided):
                 exact = Exact(exact_conditions(doubt))
@@ -75,11 +78,10 @@ class Places:
             if not values:
                 return
         model = _Model(self, doubt, position, values)
-        rungs = [(least, 3 * least, 3 * least)] if least else _RUNGS
-        for rung in (*rungs, _ANY) if not least else rungs:
-            if place := model.smallest(*rung):
-                yield place
-                return
+        rungs = (
+            [(least, 3 * least + 2, 3 * least + 2, nearest) for nearest in (least, None)] if least else (*_RUNGS, _ANY)
+        )
+        yield from islice(filter(None, (model.smallest(*rung) for rung in rungs)), 1)
 
 
 class _Model:
@@ -89,11 +91,13 @@ class _Model:
         question = facts.question(facts.plain(doubt.violation), everything=True, wide=True)
         question.add(lemmas(question) if question.products else ())
         full = Full(question)
+        for read in (term for term in values if term.op == t.READ):
+            full.use(read)
         full.script()
         self.reads = [term for term in full.named if term.op == t.READ and term.args[0].op == t.SYMBOL]
         wanted = [*places.sizes, *places.integers, *places.flags, *position]
         wanted += [part for read in self.reads for part in (*read.args[1:], *[read] * (read.sort.kind != "float"))]
-        wanted += [term for term in values if not term.data]
+        wanted += [term for term in values if not term.data and term.sort is not BOOL]
         texts = {term: full.use(facts.plain(term)) for term in wanted}
         self.names = {term: f"w{n}" for n, term in enumerate(texts)}
         self.script = full.script() + "".join(
@@ -112,9 +116,12 @@ class _Model:
             return None
         return {term: decoded(answer.values[name], term.sort) for term, name in self.names.items()}
 
-    def smallest(self, least: int, most: int, farthest: int) -> Place | None:
+    def smallest(self, least: int, most: int, farthest: int, nearest: int | None = None) -> Place | None:
         indices = [symbol for symbol in self.places.integers if symbol.sort is INDEX or farthest < 1 << 9]
-        limits = dict.fromkeys(self.places.sizes, (least, most)) | dict.fromkeys(indices, (-farthest, farthest))
+        indices = [symbol for symbol in indices if symbol not in self.values]
+        limits = dict.fromkeys(self.places.sizes, (least, most)) | dict.fromkeys(
+            indices, (nearest or -farthest, farthest)
+        )
         found = self._solve(limits)
         if found is None:
             return None
