@@ -15,7 +15,7 @@ from verif.core.rewriting import replace
 from verif.core.scalars import COMMUTATIVE
 from verif.core.terms import FALSE, Term
 from verif.prove.arithmetic.facts import Facts
-from verif.prove.exhaust import is_constant
+from verif.prove.exhaust import holds_everywhere, is_constant, is_narrow
 from verif.prove.goals import ATOMS, Goals, choice_in
 from verif.prove.licences import licensed, variants
 from verif.prove.loops.induction import Induction, is_looped
@@ -52,6 +52,8 @@ class Comparison:
                 return False
             facts, index = facts.over(self.simplify.all(before.dims, facts), before.free | after.free)
             before, after = read(before, index), read(after, index)
+        elif is_narrow(before) and is_narrow(after) and holds_everywhere(_agreement(before, after), facts):
+            return True
         return self.refines(self.simplify(before, facts), self.simplify(after, facts), facts)
 
     def same_indices(self, these: t.Terms, those: t.Terms, facts: Facts) -> bool:
@@ -143,9 +145,7 @@ class Comparison:
                 return self.refines(*opened, facts)
             if self.induction.unfolded_within(before, after, _atoms(before), _atoms(after), facts):
                 return True
-        sort = before.sort
-        agree = (equal if sort.kind in ("int", "bool") else same)(payload(before), payload(after))
-        goal = any_of([poisoned(before), both(negate(poisoned(after)), agree)])
+        goal = _agreement(before, after)
         if self.goals.shows(goal if goal.data else self.simplify(goal, facts), facts):
             return True
         opened = self._reopened(before, after, facts, shared=True)
@@ -186,6 +186,11 @@ class Comparison:
         return self.simplify(replace(before, opened), facts), self.simplify(replace(after, opened), facts)
 
 
+def _agreement(before: Term, after: Term) -> Term:
+    agree = (equal if before.sort.kind in ("int", "bool") else same)(payload(before), payload(after))
+    return any_of([poisoned(before), both(negate(poisoned(after)), agree)])
+
+
 def _is_tainted(choice: Term) -> bool:
     return t.POISON in (choice.args[1].op, choice.args[2].op)
 
@@ -205,7 +210,11 @@ def _counts(term: Term) -> list[Term]:
 
 
 def _may_pair(one: Term, other: Term) -> bool:
-    return one.sort is other.sort and one.op == other.op and _likeness(one, other) > 0
+    return (
+        one.sort is other.sort
+        and (one.op, is_looped(one)) == (other.op, is_looped(other))
+        and _likeness(one, other) > 0
+    )
 
 
 def _likeness(one: Term, other: Term) -> int:

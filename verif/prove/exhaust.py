@@ -17,7 +17,7 @@ from verif.prove.arithmetic import samples
 from verif.prove.arithmetic.facts import Facts
 from verif.prove.search import fillings
 
-_MAX_POINTS, _MAX_COSTLY, _TRIALS = 1 << 22, 1 << 16, 1024
+_MAX_POINTS, _MAX_COSTLY, _TRIALS, _SHALLOW = 1 << 22, 1 << 16, 1024, 6
 
 
 def _is_leaf(part: Term) -> bool:
@@ -34,6 +34,11 @@ def _leaves(term: Term) -> frozenset[Term]:
 def is_constant(term: Term) -> bool:
     """Whether it depends on nothing but counters and constants."""
     return term.leaves == term.free and all(leaf.op == t.VAR and not leaf.data for leaf in _leaves(term))
+
+
+def is_narrow(term: Term) -> bool:
+    """Whether it is computed from integer arguments of a few bits."""
+    return term.height > _SHALLOW and all(leaf.op == t.SYMBOL and 0 < leaf.sort.width <= 16 for leaf in _leaves(term))
 
 
 def _is_exact(term: Term) -> bool:

@@ -12,7 +12,7 @@ from verif.prove.smt.encode import linear_script
 #: Each is told the SMT-LIB text, without `(check-sat)`, of every question that had no solution, and who said so.
 listeners: list[Callable[[str, str], None]] = []
 
-_MAX_POLYHEDRA, _MAX_UNKNOWNS = 4, 12
+_MAX_POLYHEDRA, _MAX_UNKNOWNS, _MAX_TIMEOUTS = 4, 12, 2
 
 
 class Solvers:
@@ -22,6 +22,7 @@ class Solvers:
         self.patient = patient
         #: Whether something was given up that patience might settle.
         self.hurried = False
+        self._timeouts = 0
         self._answers: dict[frozenset[Term], bool] = {}
 
     def has_no_solution(self, question: Question) -> bool:
@@ -42,6 +43,8 @@ class Solvers:
         return self.is_unsatisfiable(linear_script(question))
 
     def _with_lemmas(self, question: Question) -> bool:
+        if self._timeouts >= _MAX_TIMEOUTS and not self.patient:
+            return False
         question.add(lemmas(question))
         return self.is_unsatisfiable(linear_script(question))
 
@@ -51,6 +54,7 @@ class Solvers:
 
         status = ask(script, patience if self.patient else 0.15, afresh=afresh).status
         self.hurried |= status == "unknown"
+        self._timeouts += status == "unknown"
         if status == "unsat":
             _tell(script, "z3")
         return status == "unsat"

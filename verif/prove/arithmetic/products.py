@@ -13,7 +13,7 @@ from verif.core.logic import all_of, any_of
 from verif.core.terms import FALSE, Term
 from verif.prove.arithmetic.questions import WIDE, Question, eq, ge
 
-_MAX_LEMMAS, _MAX_PAIRED = 240, 7
+_MAX_LEMMAS, _MAX_SUMS, _MAX_PAIRED = 240, 120, 7
 
 
 def lemmas(question: Question) -> list[Term]:
@@ -64,17 +64,19 @@ def _worth_multiplying(question: Question) -> Iterator[tuple[Term, Term]]:
             seen.add((h, multiplier))
             yield h, multiplier
 
-    present = {*question.unknowns, t.ONE, *multipliers}
-    for total in sums:
+    present = {_key(monomial) for monomial in (*question.unknowns, t.ONE, *multipliers)}
+    for total in islice(sums, _MAX_SUMS):
+        keys = [_key(monomial) for monomial in expand(total)[0]]
         nonlinear = any(len(factors(monomial)) > 1 for monomial in expand(total)[0])
         for multiplier in multipliers:
-            if total.op != t.CONST and present.issuperset(monomials(total * multiplier)):
+            lead = _key(max(expand(multiplier)[0], key=lambda monomial: monomial.height))
+            if keys and all(tuple(sorted(key + lead)) in present for key in keys):
                 yield from new(total, multiplier)
             if nonlinear and (h := pull_multiples(total, multiplier)[0]).op != t.CONST:
                 plain = polynomial(expand(h)[0], 0)
                 if plain not in cofactors[multiplier] and -plain not in cofactors[multiplier]:
                     cofactors[multiplier].append(plain)
-                    present.update(monomials(plain))
+                    present.update(map(_key, monomials(plain)))
                     sums.append(h)
                 for shifted in (h, h - 1, plain, plain - 1):
                     yield from new(shifted, multiplier)
@@ -83,6 +85,11 @@ def _worth_multiplying(question: Question) -> Iterator[tuple[Term, Term]]:
             gap = one + other if _sign(one) != _sign(other) else one - other
             yield from new(gap, multiplier)
             yield from new(gap - 1, multiplier)
+
+
+@t.cached
+def _key(monomial: Term) -> tuple[int, ...]:
+    return tuple([factor.id for factor in factors(monomial)])
 
 
 def _sign(total: Term) -> bool:

@@ -86,6 +86,7 @@ class _Reduction:
         if (iterations := self._few_iterations(inside)) is not None:
             return self._in_turn(iterations)
         hoisted = all_of([part for part in conjuncts(self.guard) if not part.free & self.bit])
+        hoisted = TRUE if self.facts.proves(hoisted) else hoisted
         facts = self.facts if hoisted.data else self.facts.assume(hoisted)
         return ite(hoisted, self._over_range(facts), self.loop.inits[0])
 

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 from verif.core import terms as t
 from verif.core.arrays import read
 from verif.core.integers import maximum
-from verif.core.logic import at_most, between, both, equal, ite, less, negate, within
+from verif.core.logic import all_equal, at_most, between, both, equal, ite, less, negate, within
 from verif.core.loops import Loop, fold
 from verif.core.rewriting import Substitution, replace, substitute
 from verif.core.terms import Term, Terms
@@ -102,7 +102,7 @@ class Induction:
 
     def _loops(self, one: Loop, other: Loop, facts: Facts) -> bool:
         mine, theirs = _repeats(one), _repeats(other)
-        paces = dict.fromkeys([(1, 1), (max(theirs // mine, 1), max(mine // theirs, 1))])
+        paces = dict.fromkeys([(max(theirs // mine, 1), max(mine // theirs, 1)), (1, 1)])
         return any(self._paced(one, twin, pace, facts) for pace in paces for twin in _orders(one, other))
 
     def _paced(self, one: Loop, other: Loop, pace: tuple[int, int], facts: Facts) -> bool:
@@ -182,6 +182,8 @@ class Induction:
             one, other = _unrolled(before, self._unrolled), _unrolled(after, self._unrolled)
             if one and other:
                 return one, other
+            if before.op == t.READ and not facts.proves(all_equal(before.args[1:], after.args[1:])):
+                return None
             mine, theirs = (maximum(loop.counts[0], t.ZERO) * _repeats(loop) for loop in map(loop_of, (before, after)))
             ahead = self.simplify(mine - theirs, facts)
             for sign in (1, -1) if before.op == t.READ else ():
