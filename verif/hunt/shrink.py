@@ -108,16 +108,15 @@ def _simpler_lines(sketch: Sketch) -> Iterator[Sketch]:
         simpler = [line[: found.start()] + line[found.end() :] for found in _DETAIL.finditer(line)]
         for found in _NUMBER.finditer(line):
             simpler += [f"{line[: found.start()]}{n}{line[found.end() :]}" for n in _below(int(found[0]))]
-        for new in simpler:
-            yield replace(sketch, lines=(*sketch.lines[:k], re.sub(r"-0(?!\.)", "0", new), *sketch.lines[k + 1 :]))
+        yield from (replace(sketch, lines=(*sketch.lines[:k], new, *sketch.lines[k + 1 :])) for new in simpler)
     # A size stands in many places, which must change together.
     for size in sorted({int(n) for n in _NUMBER.findall(str(sketch))}, reverse=True):
         yield from (_renumbered(sketch, size, smaller) for smaller in _below(size))
 
 
 def _below(number: int) -> list[int]:
-    """Not 0 for a larger number: an empty tensor or loop tends to show another fault than the one in hand."""
-    return sorted({n for n in (1, 2, number // 2, number - 1) if 0 < n < number}) if 1 < number < 100 else [0][:number]
+    """Never 0: an empty tensor, or a stride or divisor of 0, shows another fault than the one in hand."""
+    return sorted({n for n in (1, 2, number // 2, number - 1) if 0 < n < number < 100})
 
 
 def _renamed(sketch: Sketch, old: str, new: str) -> Sketch:
