@@ -21,10 +21,10 @@ def extent(setup: Setup) -> Iterator[Row]:
 
 
 def ops(setup: Setup) -> Iterator[Row]:
-    pairs = [rewritten(setup, f"layers{layers}", perceptron(layers), *FUSE) for layers in (400, 40)]
+    pairs = [rewritten(setup, f"layers{layers}", perceptron(layers), *FUSE) for layers in (1000, 100)]
     large, small = (check_alone(setup, pair, runs=3) for pair in pairs)
     decided = large.decided and small.decided
-    measure = "a fused model of 2,000 ops to one of 200"
+    measure = "a fused model of 5,000 ops to one of 500"
     yield Row(f"{measure}: time", large.seconds / small.seconds, spelled(large, small), 12, decided=decided)
     detail = f"{large.memory / 2**20:.1f} MiB / {small.memory / 2**20:.1f} MiB"
     yield Row(f"{measure}: memory above start-up", large.memory / max(small.memory, 1), detail, 12, decided=decided)

@@ -115,8 +115,9 @@ def check_in_turn(pairs: Iterable[Pair], timeout: float) -> list[Timed]:
 
 
 def timed(function: Callable[..., str], *arguments: Any) -> Timed:
-    peak, start = _peak_bytes(), time.process_time()
-    return Timed(function(*arguments), time.process_time() - start, _peak_bytes() - peak)
+    # The clock of the whole process moves in steps of 4 ms while a worker's timer is set. That of the thread does not.
+    peak, start = _peak_bytes(), time.thread_time()
+    return Timed(function(*arguments), time.thread_time() - start, _peak_bytes() - peak)
 
 
 def middle(runs: Iterable[Timed]) -> Timed:

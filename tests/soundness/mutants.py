@@ -98,9 +98,9 @@ def _signature(text):
 
 def _proves(before, after, seconds):
     """In processor time, so that a busy machine does not make the attack weaker."""
-    start = time.process_time()
-    with patch.object(clock, "time", SimpleNamespace(monotonic=time.process_time)):
-        return refinement.proves(before, after, Options(timeout=seconds)), time.process_time() - start
+    start = time.thread_time()
+    with patch.object(clock, "time", SimpleNamespace(monotonic=time.thread_time)):
+        return refinement.proves(before, after, Options(timeout=seconds)), time.thread_time() - start
 
 
 def attack(case):
