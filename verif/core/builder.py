@@ -61,7 +61,8 @@ class Builder:
     def _unwrapped(self, value: Term, done: dict[Term, Term]) -> Term:
         if value not in done and _is_arithmetic(value):
             args = tuple([self._unwrapped(arg, done) for arg in value.args])
-            done[value] = self._in_range(args[0]) if value.op == t.WRAP else t.rebuild(value, args)
+            ideal = value.op == t.WRAP and not _is_unsigned(args[0])
+            done[value] = self._in_range(args[0]) if ideal else t.rebuild(value, args)
         return done.get(value, value)
 
     def _in_range(self, value: Term) -> Term:
@@ -180,6 +181,12 @@ class Builder:
 @t.cached
 def _wraps(value: Term) -> bool:
     return any(part.op == t.WRAP and part.param is INDEX for part in t.walk([value], _is_arithmetic))
+
+
+def _is_unsigned(value: Term) -> bool:
+    """Whether it reads an index as unsigned. A small negative one is then huge, and what follows really wraps."""
+    parts = t.walk([value], _is_arithmetic)
+    return any(part.op == t.SUM and max(map(abs, part.param[0])) >= 1 << 63 for part in parts) or value.lo > INDEX.hi
 
 
 def _is_arithmetic(term: Term) -> bool:

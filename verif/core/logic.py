@@ -79,7 +79,7 @@ def within(position: Term, count: Term) -> Term:
     if not quotients or any(monomial.op == t.PRODUCT and quotients[0] in monomial.args for monomial in parts):
         return both(nonnegative(position), less(position, count))
     dividend, divisor = quotients[0].args
-    alike = position.op == t.VAR or any(m.op == t.DIV and m.args[1] is divisor for m in expand(position)[0])
+    alike = position.op == t.VAR or any(m.op == t.DIV and m.args[1].op != t.CONST for m in expand(position)[0])
     if divisor.op != t.CONST and not alike:
         return both(nonnegative(position), less(position, count))
     del parts[quotients[0]]

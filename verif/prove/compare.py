@@ -39,9 +39,10 @@ class Comparison:
         self._alike: dict[tuple[Term, Term, Facts], bool] = {}
 
     def settles(self, question: Callable[[], bool], reopenings: int) -> bool:
-        self.reopenings, self._alike = reopenings, {}
+        """The answer to a new question. The doubts of `goals` are then those that it raised."""
+        self.reopenings, self._alike, self.goals.doubts = reopenings, {}, []
         self.induction = Induction(self)
-        return self.goals.settles(question)
+        return self.goals.solvers.settles(question)
 
     def values(self, before: Term, after: Term, facts: Facts) -> bool:
         """For scalars or arrays, which need not be simplified."""
@@ -79,7 +80,7 @@ class Comparison:
         """By their structure alone."""
         key = before, after, facts
         if key not in self._alike:
-            self.goals.tick()
+            self.goals.solvers.tick()
             self._alike[key] = False
             rules = [self._congruent, self.reordering.refines]
             self._alike[key] = (

@@ -35,6 +35,18 @@ def simplified(quotient: Term, facts: Facts) -> Term:
     return quotient
 
 
+def multiplied_out(comparison: Term, facts: Facts) -> Term:
+    """`x div d >= c` as `x >= c * d`, and its opposite likewise, if `d > 0`."""
+    parts, constant = expand(comparison.args[0])
+    quotient, scale = next(iter(parts.items()))
+    if comparison.op != t.GE or len(parts) > 1 or quotient.op != t.DIV or abs(scale) != 1:
+        return comparison
+    dividend, divisor = quotient.args
+    if not facts.proves(less(0, divisor)):
+        return comparison
+    return nonnegative(dividend + divisor * constant) if scale > 0 else less(dividend, divisor * (constant + 1))
+
+
 def _is_digit(value: Term, base: Term, facts: Facts) -> bool:
     return facts.proves(both(nonnegative(value), less(value, base)))
 

@@ -1,10 +1,7 @@
 """Proves a condition by every means there is, cheapest first, and keeps a note of each that stays open."""
 
-import time
-from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from verif.core import clock
 from verif.core import terms as t
 from verif.core.errors import Undecided
 from verif.core.logic import conjuncts, negate
@@ -21,12 +18,6 @@ from verif.prove.smt.exact import Exact
 ATOMS = (t.READ, t.FOLD, t.OPAQUE)
 
 _MAX_SPLITS = 10
-#: A hasty attempt gives a question up this many seconds after the first sign that something is wrong.
-_HASTE = 0.25
-
-
-class GivenUp(Exception):
-    """The question at hand is left for a patient attempt."""
 
 
 class Doubt(NamedTuple):
@@ -67,21 +58,6 @@ class Goals:
         self.premises, self.solvers = premises, premises.facts.solvers
         self.simplify = premises.definitions.simplify
         self.doubts: list[Doubt] = []
-        self._deadline = t.INFINITY
-
-    def settles(self, question: Callable[[], bool]) -> bool:
-        """The answer to a new question. `doubts` are then those that it raised."""
-        self.doubts, self._deadline = [], t.INFINITY
-        try:
-            return question()
-        except GivenUp:
-            self.solvers.hurried = True
-            return False
-
-    def tick(self) -> None:
-        clock.tick()
-        if time.monotonic() > self._deadline:
-            raise GivenUp
 
     def shows(self, goal: Term, facts: Facts) -> bool:
         """`goal` is simplified already."""
@@ -97,7 +73,7 @@ class Goals:
         return self._by_cases(goal if richer is facts else self.simplify(goal, richer), richer, _MAX_SPLITS)
 
     def _by_cases(self, goal: Term, facts: Facts, splits: int) -> bool:
-        self.tick()
+        self.solvers.tick()
         if facts.proves(goal) or facts.is_impossible():
             return True
         data = goal.data or any(fact.data for fact in facts.known)
@@ -113,8 +89,7 @@ class Goals:
         if values is None and _is_numeric(goal) and self._exactly(goal, facts):
             return True
         self.doubts.append(Doubt(facts, negate(goal), tuple(values.items()) if values else ()))
-        if not self.solvers.patient:
-            self._deadline = min(self._deadline, time.monotonic() + _HASTE)
+        self.solvers.doubt()
         return False
 
     def _by_solver(self, goal: Term, facts: Facts) -> bool:

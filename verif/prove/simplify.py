@@ -70,7 +70,7 @@ class Simplifier:
             [exact] = rebuilt.args
             return exact if facts.proves(between(rebuilt.lo, exact, rebuilt.hi)) else rebuilt
         if op in (t.GE, t.EQ):
-            return facts.decide(rebuilt)
+            return facts.decide(division.multiplied_out(rebuilt, facts))
         return _known(rebuilt, facts) if term.sort is BOOL else rebuilt
 
     def _choice(self, term: Term, facts: Facts) -> Term:

@@ -1,8 +1,12 @@
 """Hands each question to the solver that suits it: isl for a few polyhedra, and z3 for many cases or for products."""
 
 import math
+import time
 from collections.abc import Callable
+from importlib import import_module
+from types import ModuleType
 
+from verif.core import clock
 from verif.core import terms as t
 from verif.core.terms import Term
 from verif.prove.arithmetic.products import lemmas
@@ -13,6 +17,12 @@ from verif.prove.smt.encode import linear_script
 listeners: list[Callable[[str, str], None]] = []
 
 _MAX_POLYHEDRA, _MAX_UNKNOWNS, _MAX_TIMEOUTS = 4, 12, 2
+#: A hasty attempt spends this many seconds on a question, and fewer after the first sign that something is wrong.
+_HASTE, _HASTE_IN_DOUBT = 0.6, 0.15
+
+
+class GivenUp(Exception):
+    """The question at hand is left for a patient attempt."""
 
 
 class Solvers:
@@ -22,10 +32,30 @@ class Solvers:
         self.patient = patient
         #: Whether something was given up that patience might settle.
         self.hurried = False
-        self._timeouts = 0
+        self._timeouts, self._deadline = 0, math.inf
         self._answers: dict[frozenset[Term], bool] = {}
 
+    def settles(self, question: Callable[[], bool]) -> bool:
+        self._deadline = math.inf if self.patient else time.monotonic() + _HASTE
+        try:
+            return question()
+        except GivenUp:
+            self.hurried = True
+            return False
+        finally:
+            self._deadline = math.inf
+
+    def doubt(self) -> None:
+        if self._deadline < math.inf:
+            self._deadline = min(self._deadline, time.monotonic() + _HASTE_IN_DOUBT)
+
+    def tick(self) -> None:
+        clock.tick()
+        if time.monotonic() > self._deadline:
+            raise GivenUp
+
     def has_no_solution(self, question: Question) -> bool:
+        self.tick()
         key = frozenset(question.formulas)
         if key not in self._answers:
             self._answers[key] = self._linear(question) or (bool(question.products) and self._with_lemmas(question))
@@ -33,14 +63,19 @@ class Solvers:
 
     def _linear(self, question: Question) -> bool:
         if math.prod(map(_cases, question.formulas)) <= _MAX_POLYHEDRA and len(question.unknowns) <= _MAX_UNKNOWNS:
-            from verif.prove.polyhedra.decide import is_empty
-
-            empty = is_empty(question)
+            empty = self._loaded("polyhedra.decide").is_empty(question)
             if empty and listeners:
                 _tell(linear_script(question), "isl")
             if empty is not None:
-                return empty
+                return bool(empty)
         return self.is_unsatisfiable(linear_script(question))
+
+    def _loaded(self, name: str) -> ModuleType:
+        """A solver is loaded when it is first needed, and that is no reason for haste."""
+        start = time.monotonic()
+        module = import_module(f"verif.prove.{name}")
+        self._deadline += time.monotonic() - start
+        return module
 
     def _with_lemmas(self, question: Question) -> bool:
         if self._timeouts >= _MAX_TIMEOUTS and not self.patient:
@@ -50,14 +85,12 @@ class Solvers:
 
     def is_unsatisfiable(self, script: str, patience: float = 1.0, *, afresh: bool = False) -> bool:
         """`patience` is the time that a patient attempt allows, in seconds."""
-        from verif.prove.smt.session import ask
-
-        status = ask(script, patience if self.patient else 0.15, afresh=afresh).status
+        status = self._loaded("smt.session").ask(script, patience if self.patient else 0.15, afresh=afresh).status
         self.hurried |= status == "unknown"
         self._timeouts += status == "unknown"
         if status == "unsat":
             _tell(script, "z3")
-        return status == "unsat"
+        return bool(status == "unsat")
 
 
 def _tell(script: str, solver: str) -> None:

@@ -20,7 +20,7 @@ def _plan(result: Term) -> tuple[Loop, bool]:
     """The part of the loop that `result` needs, and whether it is one scatter."""
     loop = Loop.of(result.args[0])
     loop = loop.only(loop.needed_for(result.param))
-    if all(size is t.ONE for var in loop.carried for size in var.dims):
+    if all(var.sort.kind != "opaque" and set(var.dims) <= {t.ONE} for var in loop.carried):
         loop = loop._replace(nexts=tuple(map(as_store, loop.carried, loop.nexts)))
     places = {(step.args[1], step.args[3:], step.shape) for step in loop.nexts if step.op == t.STORE}
     return loop, len(places) == 1 and scatters(loop)

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 
-from verif.core import clock
 from verif.core import terms as t
 from verif.core.integers import expand
 from verif.core.logic import between, conjuncts, less, negate, within
@@ -180,7 +179,6 @@ class Facts:
         return FALSE in self.known or (not self.points and self.rules_out(TRUE, everything=True))
 
     def rules_out(self, condition: Term, *, everything: bool = False) -> bool:
-        clock.tick()
         return self.solvers.has_no_solution(self.question(condition, everything=everything))
 
     def question(self, condition: Term, *, everything: bool = False, wide: bool = False) -> Question:

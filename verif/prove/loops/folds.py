@@ -1,32 +1,50 @@
 """The normal form of a fold over scalars. Each rule takes a step that is already simplified."""
 
-from collections.abc import Callable
-from itertools import combinations
+from collections.abc import Callable, Iterator
+from itertools import combinations, islice
 
 from verif.core import terms as t
-from verif.core.integers import ceil_divide, maximum, minimum, wrap
+from verif.core.integers import ceil_divide, expand, maximum, minimum, wrap
 from verif.core.logic import all_of, any_of, at_most, both, conjuncts, equal, ite, less, negate, within
 from verif.core.loops import Loop, fold
 from verif.core.poison import poisoned
-from verif.core.rewriting import Substitution, substitute
+from verif.core.rewriting import Substitution, replace, substitute
 from verif.core.terms import FALSE, TRUE, Term
 from verif.prove.arithmetic.facts import Facts
-from verif.prove.loops.witness import Depends, line, only_value
+from verif.prove.loops.witness import Depends, line, narrowed, only_value
 
 Simplify = Callable[[Term, Facts], Term]
 
-_MAX_CASES = 16
+_MAX_CASES, _MAX_CHOICES = 16, 3
 
 
 def reduced(loop: Loop, k: int, facts: Facts, simplify: Simplify) -> Term:
     """Scalar `k` at the end of a loop with one counter. `facts` are those outside it."""
     loop = loop.only(loop.needed_for(k))
+    if len(loop.carried) == 1:
+        loop = loop._replace(nexts=(_guarded(loop.nexts[0], loop.carried[0]),))
     try:
         return _Reduction(loop, facts, simplify).result()
     except Depends as open_:
         whole = fold(loop, 0)
-        cases = [simplify(whole, facts.assume(c)) for c in (open_.condition, negate(open_.condition))]
-        return ite(open_.condition, *cases)
+        sides = [simplify(whole, facts.assume(c)) for c in (open_.condition, negate(open_.condition))]
+        return ite(open_.condition, *sides)
+
+
+def cases(term: Term) -> Iterator[tuple[Term, Term, Term]]:
+    """For each condition on counters that a choice inside `term` turns on: it, and `term` with and without it."""
+    parts = t.walk(term.args, lambda part: part.data and part.shape is None and not part.binds)
+    conditions = [part.args[0] for part in parts if part.op == t.ITE and part.data and not part.args[0].data]
+    for condition in islice(dict.fromkeys(conditions), _MAX_CHOICES if not term.binds else 0):
+        yield condition, replace(term, {condition: TRUE}), replace(term, {condition: FALSE})
+
+
+def _guarded(step: Term, old: Term) -> Term:
+    """Padding with a neutral element is a guard."""
+    for condition, then, otherwise in cases(step) if step.op != t.ITE else ():
+        if old in (then, otherwise):
+            return ite(condition, _guarded(then, old), _guarded(otherwise, old))
+    return step
 
 
 def changes(step: Term, old: Term, carried: int) -> Term:
@@ -78,13 +96,15 @@ class _Reduction:
         runs = any_of(
             [less(0, v.args[1]) if v.op == t.FOLD and Loop.of(v).inits[0] is old else TRUE for v, old in pairs]
         )
-        only = only_value(self.counter, both(self.guard, runs if not runs.free & self.carried else TRUE), inside)
+        runs = TRUE if runs.free & self.carried or not runs.free & self.bit else runs
+        only, bounded = narrowed(self.counter, both(self.guard, runs), inside)
         if only is None and self.facts.proves(at_most(self.count, 1)):
             only = t.ZERO
         if only is not None:
             return self._iteration(self.simplify(only, self.facts))
         if (iterations := self._few_iterations(inside)) is not None:
             return self._in_turn(iterations)
+        self.guard = self.guard if bounded is both(self.guard, runs) else bounded
         hoisted = all_of([part for part in conjuncts(self.guard) if not part.free & self.bit])
         hoisted = TRUE if self.facts.proves(hoisted) else hoisted
         facts = self.facts if hoisted.data else self.facts.assume(hoisted)
@@ -93,6 +113,10 @@ class _Reduction:
     def _iteration(self, at: Term) -> Term:
         """The effect of one iteration, if it takes place."""
         guard = both(within(at, self.count), substitute(self.guard, [self.counter], [at]))
+        if any(part.op == t.DIV and part.args[1].op != t.CONST for part in expand(self.count)[0]):
+            # The guard was simplified by the knowledge that the loop runs. The count must be, to match it.
+            runs = within(t.ZERO, self.count)
+            guard = both(runs, self.simplify(guard, self.facts.assume(runs)))
         value = Substitution((self.counter, *self.loop.carried), (at, *self.loop.inits))(self.values[0])
         if self.values[0].free & self.bit:
             return self.simplify(ite(guard, value, self.loop.inits[0]), self.facts)
@@ -101,10 +125,10 @@ class _Reduction:
     def _few_iterations(self, inside: Facts) -> list[tuple[Term, Term]] | None:
         """If each case of the guard holds in only one iteration: those, in order, each with whether it holds there."""
         parts = conjuncts(self.guard)
-        cases = next((part.args for part in parts if part.op == t.OR and part.free & self.bit), ())
-        rest = all_of([part for part in parts if part.args is not cases])
+        either = next((part.args for part in parts if part.op == t.OR and part.free & self.bit), ())
+        rest = all_of([part for part in parts if part.args is not either])
         found: list[tuple[Term, Term]] = []
-        for case in cases if len(cases) <= _MAX_CASES else ():
+        for case in either if len(either) <= _MAX_CASES else ():
             only = only_value(self.counter, both(rest, case), inside)
             if only is None:
                 return None
@@ -147,8 +171,21 @@ class _Reduction:
             low = self.simplify(maximum(*lows), facts)
             count = self.simplify(minimum(*[high - low for high in highs]), facts)
             return self.simplify(fold(shifted(loop, low, count), 0), facts)
-        flat = flattened(loop, facts, self.simplify, naturally=True)
+        flat = flattened(loop, facts, self.simplify, naturally=True) or self._joined(loop, facts)
         return self.simplify(fold(flat, 0), facts) if flat else self._closed(loop, facts) or fold(loop, 0)
+
+    def _joined(self, loop: Loop, facts: Facts) -> Loop | None:
+        """One loop for this one and the one that it starts from, if it goes on where that one stops."""
+        if len(loop.carried) > 1 or loop.inits[0].op != t.FOLD or len(Loop.of(loop.inits[0]).carried) > 1:
+            return None
+        first = Loop.of(loop.inits[0]).apart_from(facts.taken | loop.binds)
+        done, inside = self.simplify(maximum(first.counts[0], t.ZERO), facts), facts.enter(self.counter, self.count)
+        if first.carried[0].sort is not loop.carried[0].sort or first.carried[0].risky != loop.carried[0].risky:
+            return None
+        onwards = Substitution(first.counters + first.carried, (done + self.counter, *loop.carried))(first.nexts[0])
+        if self.simplify(onwards, inside) is not loop.nexts[0]:
+            return None
+        return shifted(first, t.ZERO, self.simplify(done + maximum(self.count, t.ZERO), facts))
 
     def _closed(self, loop: Loop, facts: Facts) -> Term | None:
         """If the last iteration alone counts, or each adds the same integer."""

@@ -10,13 +10,14 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from verif.core import terms as t
 from verif.core.integers import monomials, weighted
-from verif.core.logic import any_of, both, equal, indicator, negate
+from verif.core.logic import any_of, both, equal, indicator, ite, negate
 from verif.core.loops import Loop
 from verif.core.rewriting import Substitution, replace, substitute
 from verif.core.scalars import neutral, value_of
 from verif.core.sorts import Sort
 from verif.core.terms import TRUE, Term, Terms
 from verif.prove.arithmetic.facts import Facts
+from verif.prove.loops.folds import cases
 from verif.prove.loops.witness import arbitrary_key, reaching
 from verif.prove.unify import guesses
 
@@ -24,7 +25,7 @@ if TYPE_CHECKING:
     from verif.prove.compare import Comparison
 
 _IDEMPOTENT = ("and", "or", "maximum", "minimum", "maxnum", "minnum", t.MIN, t.MAX)
-_MAX_SUMMANDS = 200
+_MAX_SUMMANDS, _MAX_UNLIKE = 1200, 16
 
 
 class Combiner(NamedTuple):
@@ -71,11 +72,14 @@ class _Bag:
     def of(self, term: Term) -> list[Summand]:
         if term.op == t.ITE and not term.args[0].data:
             condition, then, otherwise = term.args
-            cases = ((condition, then), (negate(condition), otherwise))
-            return [each._replace(guard=both(each.guard, case)) for case, value in cases for each in self.of(value)]
+            arms = ((condition, then), (negate(condition), otherwise))
+            return [each._replace(guard=both(each.guard, case)) for case, value in arms for each in self.of(value)]
         if term.op == t.FOLD and (summands := self._of_fold(Loop.of(term))) is not None:
             return summands
         parts = self._operands(term)
+        for condition, then, otherwise in cases(term) if parts is None else ():
+            if self._is_neutral(then) or self._is_neutral(otherwise):
+                return self.of(ite(condition, then, otherwise))
         if parts is None:
             return [] if self._is_neutral(term) else [Summand(term)]
         whole = [
@@ -127,13 +131,13 @@ class _Bag:
     def _added(self, step: Term, old: Term) -> list[Summand] | None:
         """What a step combines with `old`, if that is all that it does."""
         if step.op == t.ITE and not step.args[0].free & t.bit_of(old):
-            cases = [
+            arms = [
                 (step.args[0], self._added(step.args[1], old)),
                 (negate(step.args[0]), self._added(step.args[2], old)),
             ]
-            if any(found is None for _, found in cases):
+            if any(found is None for _, found in arms):
                 return None
-            return [each._replace(guard=both(each.guard, case)) for case, found in cases for each in found or ()]
+            return [each._replace(guard=both(each.guard, case)) for case, found in arms for each in found or ()]
         found = self.of(step)
         rest = [each for each in found if each != Summand(old)]
         clean = not any(t.free_in((each.term, each.guard, *each.counts)) & t.bit_of(old) for each in rest)
@@ -178,6 +182,8 @@ class Reordering:
             return False
         if combiner.name in (t.MIN, t.MAX):
             sides = _without_limits(sides, combiner)
+        if plain and len(set(these) ^ set(those)) > _MAX_UNLIKE:
+            return False
         for first in (True, False):
             ordered = sorted(sides, key=lambda side: (not side[0].counters, side[1] != first, -len(side[0].counters)))
             if self._balanced(ordered, combiner, facts, taken):
@@ -190,12 +196,16 @@ class Reordering:
     def _balanced(self, sides: list[tuple[Summand, bool]], combiner: Combiner, facts: Facts, taken: int) -> bool:
         for each, _ in sides:
             taken |= t.mask_of(each.counters)
+        shared = {each.term for each, side in sides if side} & {each.term for each, side in sides if not side}
         while sides:
             model = sides[0][0]
             pattern, key, own = _pattern(model, taken)
             hits: dict[bool, list[tuple[Term, int]]] = {True: [], False: []}
             rest = []
             for each, is_before in sides:
+                if not key and each.term is not pattern and each.term in shared and pattern in shared:
+                    rest.append((each, is_before))
+                    continue
                 keys = [own] if each is model else guesses(pattern, each.term, key)
                 reached = next(self._reaching(each, is_before, pattern, key, keys, facts), None)
                 if reached is None:

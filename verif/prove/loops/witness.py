@@ -5,10 +5,11 @@ size that holds the element in question. Where `i` occurs only inside a quotient
 """
 
 from collections.abc import Iterator
+from itertools import islice
 
 from verif.core import terms as t
 from verif.core.integers import expand, factors, pull_multiples
-from verif.core.logic import all_equal, all_of, at_most, both, conjuncts, less, nonnegative, within
+from verif.core.logic import all_equal, all_of, at_most, both, conjuncts, equal, less, nonnegative, within
 from verif.core.rewriting import replace, substitute
 from verif.core.sorts import INT
 from verif.core.terms import Term, Terms
@@ -32,19 +33,22 @@ def line(total: Term, unknown: Term, mask: int) -> tuple[Term, Term] | None:
 
 def only_value(counter: Term, guard: Term, facts: Facts) -> Term | None:
     """A term without `counter` that it equals wherever `guard` holds. `facts` must not have solved it."""
-    mask = t.bit_of(counter)
-    guard = all_of([part for part in conjuncts(guard) if part.free & mask or not part.data])
+    return narrowed(counter, guard, facts)[0]
+
+
+def narrowed(counter: Term, guard: Term, facts: Facts) -> tuple[Term | None, Term]:
+    """`only_value`, and an equal guard in which the quotients that it fixes have become bounds."""
     for _ in range(_MAX_QUOTIENTS):
         found = _pin(counter, guard, facts)
         if found is None or found[0] is counter:
-            return found and found[1]
+            return found and found[1], guard
         quotient, value = found
         dividend, divisor = quotient.args
         if not facts.assume(guard).proves(less(0, divisor)):
-            return None
+            break
         rest = dividend - value * divisor
         guard = all_of([replace(guard, {quotient: value}), nonnegative(rest), less(rest, divisor)])
-    return None
+    return None, guard
 
 
 def arbitrary_key(length: int, taken: int) -> Terms:
@@ -91,11 +95,26 @@ def _pin(counter: Term, guard: Term, facts: Facts) -> tuple[Term, Term] | None:
             gap = rest - size * unknown
             if inner.proves(both(nonnegative(gap), less(gap, size))):
                 return unknown, rest // size
+    for value in _residues(counter, guard):
+        if facts.assume(guard).proves(equal(counter, value)):
+            return counter, value
     if unsigned:
         for condition in (less(0, unsigned), less(unsigned, 0)):
             if facts.decide(condition) is condition:
                 raise Depends(condition)
     return None
+
+
+def _residues(counter: Term, guard: Term) -> Iterator[Term]:
+    """Guesses for a counter that deals out positions in turn, as `i` does in `(j - a * i) mod d < a`."""
+    mask = t.bit_of(counter)
+    parts = t.walk([guard], lambda part: part.free & mask and not part.data)
+    for quotient in islice((part for part in parts if part.op == t.DIV and part.free & mask), 2):
+        dividend, divisor = quotient.args
+        found = line(dividend, counter, mask)
+        if found and not (divisor.free | found[1].free) & mask:
+            scale, rest = found
+            yield (-rest % divisor + scale - 1) // scale if scale.lo > 0 else rest % divisor // -scale
 
 
 def _comparisons(guard: Term, mask: int) -> Iterator[tuple[Term, bool]]:

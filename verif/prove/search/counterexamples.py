@@ -95,6 +95,10 @@ class Search:
                 if place not in tried:
                     tried.append(place)
                     yield place, _WHOLE
+        # Where a solver would be slow, many cheap runs come first.
+        hard = any(part.op == t.PRODUCT for doubt in doubts for part in t.walk([doubt.violation, *doubt.facts.known]))
+        scattered = ((place, _WHOLE) for place in self.places.scattered(premises.facts) if self.places.integers)
+        yield from scattered if hard or not doubts else ()
         for doubt in doubts:
             for place in self.places.solved(doubt, position):
                 if not any(place.scalars == other.scalars for other in tried[1:]):
@@ -111,6 +115,7 @@ class Search:
                     yield place, _WHOLE
         places = {tuple(place.scalars.items()): Place(place.scalars, place.position) for place in tried[::-1]}
         yield from ((place, scheme) for scheme in self._awkward() for place in places.values())
+        yield from scattered
 
     def _typical(self, premises: Premises) -> list[Place]:
         """Sizes that no doubt asked for, large enough for a few tiles."""

@@ -1,5 +1,6 @@
 """Sizes, index arguments and elements at which a doubt may turn out to be a fault. Small ones come first."""
 
+import random
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -11,9 +12,11 @@ import numpy as np
 from verif.core import terms as t
 from verif.core.errors import Undecided
 from verif.core.program import Argument
+from verif.core.rewriting import replace
 from verif.core.sorts import BOOL, INDEX
 from verif.core.terms import Term, Terms
 from verif.prove.arithmetic import samples
+from verif.prove.arithmetic.facts import Facts
 from verif.prove.arithmetic.products import lemmas
 from verif.prove.goals import Doubt, exact_conditions
 from verif.prove.smt.encode import Full, number
@@ -22,7 +25,7 @@ from verif.prove.smt.exact import Exact, decoded
 #: The least size, the greatest size and the greatest index argument to try, in turn. LLVM is unsure of empty tensors.
 _RUNGS = ((1, 4, 4), (1, 16, 16), (1, 300, 300), (1, 1 << 22, 1 << 22), (0, 16, 16), (0, 1 << 22, 1 << 22))
 _ANY = (0, 1 << 22, 1 << 63)
-_SECONDS = 0.5
+_SECONDS, _SCATTERED = 0.5, 60
 
 
 @dataclass
@@ -61,6 +64,20 @@ class Places:
         for _, row, n in sorted(usable):
             scalars = dict(zip(symbols, row)) | {flag: bool(held >> n & 1) for flag, held in zip(self.flags, flags)}
             yield Place(scalars, row[len(symbols) :])
+
+    def scattered(self, facts: Facts) -> Iterator[Place]:
+        """Ample sizes, and small integer arguments of either sign in any order. BEFORE is undefined at many."""
+        draw = random.Random(0)
+        for _ in range(_SCATTERED):
+            sizes = {size: draw.randint(9, 12) for size in self.sizes}
+            scalars = sizes | {
+                symbol: min(draw.choice((-2, -1, *range(9), 1, 2, 3)), int(symbol.hi)) for symbol in self.integers
+            }
+            known = {symbol: t.const(value) for symbol, value in scalars.items()}
+            solved = {symbol: replace(value, known) for symbol, value in facts.solved.items()}
+            scalars |= {symbol: value.param for symbol, value in solved.items() if value.op == t.CONST}
+            if all(symbol.lo <= value <= symbol.hi for symbol, value in scalars.items()):
+                yield Place(scalars)
 
     def solved(
         self, doubt: Doubt, position: Terms, *, least: int = 0, recalled: bool = False, exactly: float = 0
