@@ -5,15 +5,18 @@ import random
 import numpy as np
 import pytest
 from semantics import array_cases, scalar_cases, vector_cases
-from semantics.kit import function, outputs, program, run
+from semantics.kit import function, listed, outputs, program, run
 
 from verif.core import execution, terms
+from verif.core.arrays import read, store
 from verif.core.errors import InputError, Undecided
+from verif.core.evaluator import iteration
 from verif.core.evaluator.inputs import decode
 from verif.core.evaluator.machine import Conditions, Machine
 from verif.core.evaluator.storage import unflatten
 from verif.core.rewriting import replace
 from verif.core.scalars import number
+from verif.core.sorts import INDEX
 
 ARRAYS = array_cases.CASES | vector_cases.CASES
 
@@ -120,3 +123,55 @@ def test_equal_linalg_ops_are_charged_to_their_own_lines():
     body = "\n".join(f"%r{k} = linalg.copy ins(%a : {t}) outs(%b : {t}) -> {t}" for k in range(2))
     made = program(function(f"%a: {t}, %b: {t}", f"{t}; {t}", body))
     assert len({obligation.site.location for obligation in made.obligations}) == 2
+
+
+@pytest.mark.parametrize(
+    ("op", "element"),
+    [("addf", e) for e in ("f16", "f32", "f64")]
+    + [(op, "f32") for op in ("mulf", "maximumf", "minimumf", "maxnumf", "minnumf")]
+    + [("addi", e) for e in ("i8", "i64")],
+)
+def test_a_long_reduction_gives_the_same_as_step_by_step(op, element, monkeypatch):
+    t, u, rng = f"tensor<2x?x{element}>", f"tensor<2x{element}>", random.Random(op)
+    step = f"%p = arith.mul{op[-1]} %x, %y : {element} %s = arith.{op} %p, %old : {element} linalg.yield %s : {element}"
+    body = f"""%r = linalg.generic {{iterator_types = ["parallel", "reduction"], indexing_maps = [
+        affine_map<(i, j) -> (i, j)>, affine_map<(i, j) -> (i, j)>, affine_map<(i, j) -> (i)>]}}
+        ins(%a, %b : {t}, {t}) outs(%c : {u}) {{
+        ^bb0(%x: {element}, %y: {element}, %old: {element}): {step} }} -> {u}"""
+    text = function(f"%a: {t}, %b: {t}, %c: {u}", u, body)
+    draws = [lambda: rng.getrandbits(64)]
+    if op != "addi":
+        draws = [lambda: rng.uniform(-2, 2), lambda: rng.choice([0.0, -0.0]), lambda: rng.choice([1.0, "nan", "inf"])]
+    cases = [
+        [listed([draw() for _ in range(2 * n[0])], 2, *n[1:]) for n in ((99, 99), (99, 99), (1,))] for draw in draws
+    ]
+    fast = [outputs(text, *inputs) for inputs in cases]
+    monkeypatch.setattr(iteration, "reduction", lambda *_: None)
+    assert fast == [outputs(text, *inputs) for inputs in cases]
+
+
+def test_a_long_loop_of_scattered_stores():
+    m, n = "memref<5xindex>", 700
+    body = f"""%five = arith.constant 5 : index scf.for %i = %c0 to %n step %c1 {{
+        %j = arith.remui %i, %five : index  %x = memref.load %m[%j] : {m}  %k = arith.remui %x, %five : index
+        %y = memref.load %m[%k] : {m}  %z = arith.addi %y, %i : index
+        memref.store %z, %m[%j] : {m}  memref.store %x, %m[%k] : {m} }}"""
+    expected = [3, 1, 4, 1, 5]
+    for i in range(n):
+        x = expected[i % 5]
+        expected[i % 5] = expected[x % 5] + i
+        expected[x % 5] = x
+    assert outputs(function(f"%m: {m}, %n: index", "", body), listed([3, 1, 4, 1, 5]), n) == [expected]
+
+
+def test_a_read_sees_the_last_store_on_its_own_branch_of_a_chain():
+    rng, p = random.Random(0), terms.symbol("p", INDEX)
+    start = terms.symbol("a", INDEX, (terms.const(99),))
+    arrays = [(start, {})]
+    for value in map(terms.const, range(200)):
+        (array, held), at = rng.choice(arrays[-3:]), p + rng.randrange(20)
+        arrays.append((store(array, [at], value), held | {at: value}))
+    for array, held in rng.sample(arrays, len(arrays)):
+        at = p + rng.randrange(20)
+        assert read(array, [at]) is held.get(at, read(start, [at]))
+        assert read(array, [terms.ONE]).args[0] is array

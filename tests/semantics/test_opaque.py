@@ -129,7 +129,7 @@ def test_result_of_an_unmodelled_op_may_be_poison():
 @pytest.mark.parametrize(
     ("arguments", "body", "reason"),
     [
-        ("", "%z = arith.constant dense<(1, 2)> : tensor<2xcomplex<i8>>", "arith.constant: constants of type"),
+        ("", "%z = arith.constant dense<1.0> : tensor<2xf8E5M2>", "arith.constant: constants of type"),
         ("", "%z = arith.constant dense_resource<__elided__> : tensor<2xf32>", "not in the file"),
         ('%t: tensor<2xf32, "sparse">', '%x = tensor.extract %t[%c0] : tensor<2xf32, "sparse">', "values of type"),
         (f"%m: {M}, %x: f32", _SCALABLE, "vector.transfer_read: these types"),

@@ -6,6 +6,7 @@ from verif.core import terms as t
 from verif.core.logic import all_equal, both, ite, negate
 from verif.core.rewriting import substitute
 from verif.core.sorts import Sort
+from verif.core.stores import latest_store
 from verif.core.terms import FALSE, TRUE, Term
 
 Index = Sequence[Term]
@@ -62,7 +63,7 @@ def store(array: Term, index: Index, value: Term, guard: Term = TRUE) -> Term:
 
 def read(array: Term, index: Index) -> Term:
     """An element. Views and constants are seen through; computed arrays stay named, so that work is shared."""
-    while array.op == t.STORE:
+    while (array := latest_store(array, index)).op == t.STORE:
         base, guard, value, *at = array.args
         hit = both(guard, all_equal(at, index))
         if hit is TRUE:

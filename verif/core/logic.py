@@ -167,6 +167,14 @@ def _choice_bounds(term: Term) -> t.Bounds:
     return min(then.lo, otherwise.lo), max(then.hi, otherwise.hi)
 
 
+def pick(at: Term, elements: list[Term], start: int = 0) -> Term:
+    """`elements[at - start]`, as a balanced choice."""
+    half = len(elements) // 2
+    if not half:
+        return elements[0]
+    return ite(less(at, start + half), pick(at, elements[:half], start), pick(at, elements[half:], start + half))
+
+
 def indicator(condition: Term) -> Term:
     return ite(condition, t.ONE, t.ZERO)
 

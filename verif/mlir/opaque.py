@@ -184,6 +184,8 @@ class _Structure:
         return (
             op.name,
             text,
+            # A sparse constant of rank 0 is printed without its value.
+            tuple(op.attributes[name] for name in op.attributes) if "sparse<>" in text else (),
             tuple(op.results.types),
             tuple(tuple(tuple(block.arguments.types) for block in region) for region in op.regions),
             tuple(self.of(each) for each in named if each is not None and each not in self._numbers),

@@ -9,7 +9,9 @@ from verif.core import clock
 from verif.core import terms as t
 from verif.core.evaluator.machine import Machine
 from verif.core.evaluator.points import Points
+from verif.core.evaluator.reductions import Reduction, reduction
 from verif.core.evaluator.storage import Array, Value, flatten, spread, unflatten
+from verif.core.evaluator.stored import Stored
 from verif.core.integers import linear_in
 from verif.core.loops import Loop, as_store, scatters
 from verif.core.terms import Term
@@ -93,6 +95,12 @@ class LoopRun:
         order = np.argsort(slots, kind="stable")
         ranked = slots[order]
         rank = np.arange(len(order)) - np.searchsorted(ranked, ranked)
+        starts = np.flatnonzero(rank == 0)
+        long = len(stored) == len(old) == 1 and len(starts) < rank.max()
+        if long and (simple := reduction(stored[0], next(iter(old)), mask)):
+            operands = spread(points.machine.value(simple.operand), len(points), self.result.sort)
+            if reduced := self._reduce(simple, [half[order] for half in operands], ranked, starts, state[0]):
+                return reduced
         if old:
             order, ends = order[np.argsort(rank, kind="stable")], np.cumsum(np.bincount(rank)).tolist()
         else:
@@ -116,23 +124,47 @@ class LoopRun:
                 conditions.trace.append((self.result, state[0][0][rows]))
         return state[0]
 
+    def _reduce(
+        self, simple: Reduction, operands: list[np.ndarray], slots: np.ndarray, starts: np.ndarray, state: Value
+    ) -> Value | None:
+        """Few slots with many points each, one slot at a time. Those of a slot begin at its entry of `starts`."""
+        values, bad = (half.copy() for half in state)
+        for start, end in pairwise([*starts.tolist(), len(slots)]):
+            slot = slots[start]
+            partials = simple.partials(np.append(values[slot], operands[0][start:end]))
+            if partials is None:
+                return None
+            values[slot], bad[slot] = partials[-1], bad[slot] | operands[1][start:end].any()
+            if self.machine.conditions.tracing:
+                self.machine.conditions.trace.append((self.result, partials[1:]))
+        return values, bad
+
     def _iterate(self, positions: np.ndarray | None) -> Array:
         """Step through the loop, working out as we go the elements that will be asked for, or else all."""
-        state = self._inits()
-        for machine in self._iterations(self.machine, 0):
+        # An obligation in a loop asks for the state after each number of iterations in turn, so we go on from the last.
+        count, rest = self.machine.number(self.loop.counts[0]), self.loop._replace(counts=self.loop.counts[1:])
+        home = self.machine.home(t.free_in(rest.args) & ~self.loop.binds)
+        done, state = home.paused.get(rest, (count + 1, []))
+        if done > count:
+            done, state = 0, self._inits()
+        for machine in self._iterations(home, 0, range(done, count)):
             clock.tick()
             machine = machine.bind(self.loop.carried, state)
             state = [machine.array(step) for step in self.loop.nexts]
             for array in state:
-                if positions is None or not array.shape:
+                if isinstance(array, Stored) and not machine.conditions.tracing:
+                    array.settle()
+                elif positions is None or not array.shape:
                     array.at(0) if machine.conditions.tracing else array.whole()
                 elif array.shape == state[0].shape and positions[-1] < array.size:
                     array.at(positions)
+        home.paused[rest] = max(count, 0), state
         return state[0]
 
-    def _iterations(self, machine: Machine, depth: int) -> Iterator[Machine]:
-        if depth == len(self.loop.counters):
-            yield machine
-            return
-        for value in range(machine.number(self.loop.counts[depth])):
-            yield from self._iterations(machine.bind([self.loop.counters[depth]], [value]), depth + 1)
+    def _iterations(self, outer: Machine, depth: int, values: range) -> Iterator[Machine]:
+        for value in values:
+            machine = outer.bind([self.loop.counters[depth]], [value])
+            if depth + 1 == len(self.loop.counters):
+                yield machine
+            else:
+                yield from self._iterations(machine, depth + 1, range(machine.number(self.loop.counts[depth + 1])))

@@ -12,6 +12,8 @@ from verif.core.errors import Unsupported
 from verif.core.evaluator.inputs import Filled
 from verif.core.evaluator.operations import PURE, narrowed, select
 from verif.core.evaluator.storage import Array, Value, dtype_of, flatten, spread, unflatten
+from verif.core.evaluator.stored import Stored
+from verif.core.loops import Loop
 from verif.core.program import Argument
 from verif.core.scalars import value_of
 from verif.core.sorts import WORLD
@@ -49,6 +51,8 @@ class Machine:
         batch = any(isinstance(value, np.ndarray) for value in bound.values())
         self.varying: int = (parent.varying & ~self.mask if parent else 0) | (self.mask if batch else 0)
         self.memo: dict[Term, Any] = {}
+        #: For a loop without its first count: how many of those iterations were run, and the state after them.
+        self.paused: dict[Loop, tuple[int, list[Array]]] = {}
 
     @staticmethod
     def on(arguments: Sequence[Argument], values: Sequence[Any], conditions: Conditions | None = None) -> "Machine":
@@ -65,10 +69,10 @@ class Machine:
     def bind(self, variables: Sequence[Term], values: Sequence[Any]) -> "Machine":
         return Machine(self, {t.bit_of(var): value for var, value in zip(variables, values)}, self.conditions)
 
-    def home(self, term: Term) -> "Machine":
-        """The outermost machine that can evaluate `term`, where its value is kept for the longest."""
+    def home(self, free: int) -> "Machine":
+        """The outermost machine that has the variables in the mask `free`, where a value is kept for the longest."""
         machine = self
-        while machine.parent and not term.free & machine.mask:
+        while machine.parent and not free & machine.mask:
             machine = machine.parent
         return machine
 
@@ -78,7 +82,7 @@ class Machine:
     def value(self, term: Term) -> Value:
         if term.op == t.CONST:
             return value_of(term), False
-        machine = self.home(term)
+        machine = self.home(term.free)
         found = machine.memo.get(term)
         if found is None:
             found = machine._compute(term)
@@ -104,8 +108,10 @@ class Machine:
             return numerics.compute(term.param[0], numbers, args[0].sort, term.sort), bad
         if op == t.ITE:
             condition = self.number(args[0])
-            if np.all(condition) or not np.any(condition):
-                return self.value(args[1] if np.all(condition) else args[2])
+            if not isinstance(condition, np.ndarray):
+                return self.value(args[1] if condition else args[2])
+            if condition.all() or not condition.any():
+                return self.value(args[1] if condition.all() else args[2])
             return _merge(condition, self.value(args[1]), self.value(args[2]))
         if op == t.POISONED:
             return self.value(args[0])[1], False
@@ -150,7 +156,7 @@ class Machine:
         return self.bound[bit] if bit in self.bound or not self.parent else self.parent._lookup(bit)
 
     def array(self, term: Term) -> Array:
-        machine = self.home(term)
+        machine = self.home(term.free)
         if term not in machine.memo:
             clock.tick()
             machine.memo[term] = machine._define(term)
@@ -159,6 +165,8 @@ class Machine:
     def _define(self, term: Term) -> Array:
         if term.op == t.VAR:
             return self.bound[t.bit_of(term)]
+        if term.op == t.STORE:
+            return self._store(term)
         shape = [max(self.number(size), 0) for size in term.dims]
         complete = None
         if term.op == t.RESULT:
@@ -182,16 +190,27 @@ class Machine:
 
     def _elements(self, term: Term, shape: list[int], positions: np.ndarray) -> Value:
         if term.op == t.CONST:
-            return term.param.values[positions], False
+            return term.param.at(positions), False
         if term.op == t.OPAQUE:
             example = {"memory": 1, "given": 0}.get(term.param[0][0])
             return (self._opaque(term), False) if example is None else self.array(term.args[example]).at(positions)
-        if term.op == t.LAMBDA:
-            return self.bind(term.args[: len(shape)], unflatten(positions, shape)).value(term.args[-1])
+        # Plain numbers are several times faster than a batch of one.
+        index = unflatten(int(positions[0]) if len(positions) == 1 else positions, shape)
+        return self.bind(term.args[: len(shape)], index).value(term.args[-1])
+
+    def _store(self, term: Term) -> Array:
         base, guard, stored, *index = term.args
-        found = spread(self.array(base).at(positions), len(positions), term.sort)
-        hit = positions == flatten([self.number(at) for at in index], shape)
-        return _merge(hit, self.value(stored), found) if self.number(guard) and hit.any() else found
+        below, tracing = self.array(base), self.conditions.tracing
+        if not self.number(guard):
+            return below
+
+        def value() -> Value:
+            found = self.value(stored)
+            if tracing:
+                self.conditions.trace.append((term, found[0]))
+            return found
+
+        return Stored(below, flatten([self.number(at) for at in index], below.shape), value, frugal=tracing)
 
 
 def _merge(condition: Any, then: Value, otherwise: Value) -> Value:

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -14,6 +15,7 @@ Value = tuple[Any, Any]
 
 #: The most elements or loop iterations that are held at once.
 MAX_POINTS = 1 << 23
+_NOWHERE = np.empty(0, np.int64)
 
 
 class TooLarge(Undecided):
@@ -35,6 +37,11 @@ def spread(value: Value, count: int, sort: Sort) -> Value:
         values[:] = np.clip(np.asarray(value[0], dtype=object), -(1 << 63), (1 << 63) - 1)
     bad[:] = value[1]
     return values, bad
+
+
+@cache
+def _nothing(sort: Sort) -> Value:
+    return spread((0, False), 0, sort)
 
 
 def flatten(index: Sequence[Any], shape: Sequence[int]) -> Any:
@@ -76,8 +83,10 @@ class Array:
         #: Whether to compute nothing beyond what is asked, even where the whole would be cheaper.
         self._frugal = frugal
         self._asked = 0
-        self.known = np.empty(0, np.int64)
-        self.held: Value = spread((0, False), 0, sort)
+        #: The elements that were asked for one by one, and the positions of those in `held` while it lacks some.
+        self._singles: dict[int, Value] = {}
+        self.known = _NOWHERE
+        self.held: Value = _nothing(sort)
 
     def whole(self) -> Value:
         if self._sources:
@@ -110,20 +119,34 @@ class Array:
             # Each request has a fixed cost of about 64 elements.
             self._asked += np.size(positions) + 64
             if self._frugal or self._asked * 2 < self.size or self.size > MAX_POINTS:
+                if np.size(positions) == 1:
+                    return self._single(positions)
                 positions = self._learn(positions)
             else:
                 self.whole()
         return self.held[0][positions], self.held[1][positions]
 
+    def _single(self, positions: Any) -> Value:
+        batch = isinstance(positions, np.ndarray)
+        position = positions.item() if batch else positions
+        if position not in self._singles:
+            self._singles[position] = self._in_parts(np.array([position]))
+        values, bad = self._singles[position]
+        return (values.reshape(positions.shape), bad.reshape(positions.shape)) if batch else (values[0], bad[0])
+
     def _learn(self, positions: Any) -> Any:
         """Compute those of `positions` that are new, and say where all of them are held."""
-        new = np.setdiff1d(positions, self.known)
-        if len(new):
-            found = self._in_parts(new)
-            where = np.searchsorted(self.known, new)
-            self.known = np.insert(self.known, where, new)
-            self.held = np.insert(self.held[0], where, found[0]), np.insert(self.held[1], where, found[1])
-        return np.searchsorted(self.known, positions)
+        slots = self.known.searchsorted(positions)
+        new = positions[self.known.take(slots, mode="clip") != positions] if len(self.known) else positions
+        if not new.size:
+            return slots
+        new = np.sort(new, axis=None)
+        new = new[np.append(True, new[1:] != new[:-1])]
+        found = self._in_parts(new)
+        order = np.concatenate([self.known, new]).argsort(kind="stable")
+        self.known, values, bad = (np.concatenate(both)[order] for both in zip((self.known, *self.held), (new, *found)))
+        self.held = values, bad
+        return self.known.searchsorted(positions)
 
     def take(self, index: Sequence[Any]) -> Value:
         return self.at(flatten(index, self.shape))

@@ -7,7 +7,7 @@ from verif.core import terms as t
 from verif.core.arrays import Index, store
 from verif.core.errors import Unsupported
 from verif.core.integers import delinearize, linearize, product
-from verif.core.logic import all_equal, all_of, at_most, between, both, implies, ite, less, nonnegative, within
+from verif.core.logic import all_equal, all_of, at_most, between, both, implies, less, nonnegative, within
 from verif.core.memory import View
 from verif.core.nests import nest
 from verif.core.terms import Term, Terms
@@ -89,14 +89,6 @@ def slice_of(tr: Translator, op: ir.Operation, whole: Value, dynamic: list[list[
 def _extract_slice(tr: Translator, op: ir.Operation, operands: list[Value]) -> Value:
     [source], *dynamic = segments(op, operands)
     return tr.view(source, *slice_of(tr, op, source, dynamic, op.result.type))
-
-
-def pick(at: Term, elements: list[Term], start: int = 0) -> Term:
-    """`elements[at - start]`, as a balanced choice."""
-    half = len(elements) // 2
-    if not half:
-        return elements[0]
-    return ite(less(at, start + half), pick(at, elements[:half], start), pick(at, elements[half:], start + half))
 
 
 def write_each(

@@ -6,12 +6,12 @@ from verif.core import terms as t
 from verif.core.arrays import Index, splat, store
 from verif.core.errors import Unsupported
 from verif.core.integers import linearize
-from verif.core.logic import inside, ite, less, negate, nonnegative
+from verif.core.logic import inside, ite, less, negate, nonnegative, pick
 from verif.core.nests import nest
 from verif.core.poison import poison
 from verif.core.terms import Term, Terms
 from verif.mlir.bindings import ir
-from verif.mlir.dialects.shapes import SLICE, pick, position, require_distinct, sizes, slice_of, write_each
+from verif.mlir.dialects.shapes import SLICE, position, require_distinct, sizes, slice_of, write_each
 from verif.mlir.translator import Translator, Value, meaning, segments, shaped
 from verif.mlir.types import type_of
 

@@ -6,12 +6,12 @@ from verif.core import terms as t
 from verif.core.arrays import read
 from verif.core.errors import Unsupported
 from verif.core.integers import maximum, minimum
-from verif.core.logic import all_equal, all_of, inside, is_zero, ite, less, negate
+from verif.core.logic import all_equal, all_of, inside, is_zero, ite, less, negate, pick
 from verif.core.poison import payload, poison, poisoned, strict, taint
 from verif.core.sorts import BOOL, INDEX
 from verif.core.terms import Term, Terms
 from verif.mlir.bindings import ir
-from verif.mlir.dialects.shapes import pick, reshape, sizes
+from verif.mlir.dialects.shapes import reshape, sizes
 from verif.mlir.layouts import given
 from verif.mlir.translator import Translator, Value, meaning, shaped
 from verif.mlir.types import DYNAMIC, numbers, type_of
