@@ -73,3 +73,15 @@ def replace(term: Term, replacements: Mapping[Term, Term]) -> Term:
         return done[node]
 
     return visit(term)
+
+
+def replace_everywhere(terms: Iterable[Term], replacements: Mapping[Term, Term]) -> t.Terms:
+    """Swap subterms that have no free variable, in arrays and loops too."""
+    done = dict(replacements)
+
+    def visit(node: Term) -> Term:
+        if node not in done:
+            done[node] = t.rebuild(node, tuple([visit(arg) for arg in node.args]))
+        return done[node]
+
+    return tuple([visit(term) for term in terms])

@@ -8,7 +8,7 @@ from collections.abc import Callable
 
 from verif.core import terms as t
 from verif.core.arrays import read
-from verif.core.logic import any_of, both, equal, negate
+from verif.core.logic import any_of, both, equal, is_zero, negate
 from verif.core.loops import Loop
 from verif.core.poison import payload, poisoned
 from verif.core.rewriting import replace
@@ -119,6 +119,8 @@ class Comparison:
                 return these[0] is those[0] or self._congruent(these[0], those[0], facts)
         if op in (t.READ, t.FOLD):
             return self.induction.refines(before, after, facts)
+        if op == t.WRAP and before.param is after.param and not (gap := these[0] - those[0]).data:
+            return self.goals.shows(self.simplify(is_zero(gap), facts), facts)
         if op in (t.PAYLOAD, t.POISONED):
             return self._is_equal(these[0], those[0], facts)
         if op == t.APPLY and before.sort is after.sort and licensed(before, after, self.reassociate):

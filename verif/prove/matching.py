@@ -132,7 +132,7 @@ class Matching:
         for part in parts:
             inputs, length = self._print(part)
             mask, depth = mask | inputs, max(depth, length)
-        return mask, depth + (term.op == t.APPLY)
+        return mask, depth + (term.op == t.APPLY and term.param[0] != "neg")
 
 
 def _only_moves(element: Term) -> bool:

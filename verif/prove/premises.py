@@ -19,7 +19,7 @@ from verif.prove.unify import guesses
 _MAX_CORNERS, _MAX_INSTANCES = 4, 24
 
 
-def _is_quantified(obligation: Obligation) -> bool:
+def is_quantified(obligation: Obligation) -> bool:
     return any(frame.counter for frame in obligation.scope)
 
 
@@ -43,8 +43,8 @@ def at_corners(obligation: Obligation) -> Term:
 class Premises:
     def __init__(self, obligations: Sequence[Obligation], solvers: Solvers) -> None:
         self.obligations = obligations
-        self._quantified = [each for each in obligations if _is_quantified(each) and each.role == "defined"]
-        plain = dict.fromkeys([instance(each, ()) for each in obligations if not _is_quantified(each)])
+        self._quantified = [each for each in obligations if is_quantified(each) and each.role == "defined"]
+        plain = dict.fromkeys([instance(each, ()) for each in obligations if not is_quantified(each)])
         facts = Facts(solvers).assume(all_of([fact for fact in plain if not fact.data]))
         # Simplified, a fact has the same atoms as the goals that need it.
         simplify = Definitions(facts).simplify

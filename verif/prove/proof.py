@@ -14,6 +14,7 @@ from verif.core.rewriting import Substitution
 from verif.core.terms import Term, Terms
 from verif.prove.arithmetic.facts import Facts
 from verif.prove.compare import Comparison
+from verif.prove.generalise import generalised
 from verif.prove.goals import Doubt, Goals
 from verif.prove.matching import Matching
 from verif.prove.premises import Premises
@@ -57,6 +58,19 @@ class Proof:
 
     def failures(self) -> Iterator[Failure]:
         """AFTER refines BEFORE if there is none. Each question is asked only once the one before has been taken."""
+        defined = True
+        for failure in self._definedness():
+            defined = False
+            yield failure
+        general = generalised(self.before, self.after, self.premises.facts) if defined else None
+        if general:
+            attempt = Proof(*general, reassociate=self.comparison.reassociate, patient=False)
+            if next(attempt._outputs(), None) is None:
+                self.comparison.reordering.used |= attempt.comparison.reordering.used
+                return
+        yield from self._outputs()
+
+    def _definedness(self) -> Iterator[Failure]:
         yield from self._modelled()
         settled = {_claim(each) for each in self.before.obligations if each.role == "defined"}
         for obligation in self.after.obligations:
@@ -69,7 +83,6 @@ class Proof:
                 if pair[0].writes or pair[1].writes:
                     question = "whether two iterations touch the same element"
                     yield from self._ask("race", pair[0].site, question, partial(self._apart, race, *pair))
-        yield from self._outputs()
 
     def _ask(self, about: str, site: Site, question: str, answer: Callable[[], bool]) -> Iterator[Failure]:
         self.site, self.question = site, question

@@ -8,12 +8,14 @@ from itertools import islice
 from verif.core import clock
 from verif.core import terms as t
 from verif.core.errors import InputError, OutOfTime, Undecided
+from verif.core.loops import Loop
 from verif.core.program import Obligation, Program, Site
 from verif.core.terms import Term
 from verif.core.verdict import Counterexample, Options, Verdict
 from verif.mlir.bindings import ir
 from verif.mlir.functions import translate
 from verif.prove.goals import Doubt
+from verif.prove.loops.induction import work
 from verif.prove.premises import never_defined
 from verif.prove.proof import Failure, Proof
 from verif.prove.search.counterexamples import Search
@@ -25,6 +27,8 @@ REORDERED = "float sums and products may be reordered"
 _MAX_FAILURES = 4
 #: The most seconds that go into a `valid_if`, and into refuting the whole of a model once a layer is known to be wrong.
 _INFERENCE, _WHOLE_MODEL = 3.0, 10.0
+#: A model whose loops run more often than this cannot be evaluated in that time.
+_TOO_LONG = 2e8
 _ASSUMED = Site("--assume", "")
 
 
@@ -69,6 +73,11 @@ def _with_assumptions(program: Program, options: Options) -> Program:
 
         program = _assuming(program, parse(text, program.arguments))
     return program
+
+
+def _iterations(program: Program) -> float:
+    parts = t.walk([output.value for output in program.outputs])
+    return sum(work(Loop.of(part)) for part in parts if part.op == t.LOOP and not part.free)
 
 
 @contextmanager
@@ -121,6 +130,8 @@ class _Check:
 
     def _refutation(self, failure: Failure, *, patient: bool) -> Verdict | None:
         self.layer = self.layer or self._wrong_layer()
+        if self.layer and _iterations(self.before) > _TOO_LONG:
+            return None
         found = None
         with _for_a_while(0.95 if patient else 0.7, _WHOLE_MODEL if self.layer else t.INFINITY):
             self.search = self.search or Search(self.before, self.after, reassociate=self.options.reassociate)

@@ -4,6 +4,7 @@ If their last `n` iterations take equal states to equal states, it remains to co
 iteration of one loop may stand for several of the other.
 """
 
+import math
 from collections.abc import Callable, Collection, Iterator
 from functools import partial
 from itertools import islice, permutations
@@ -160,7 +161,7 @@ class Induction:
 
         for side, others in ((mine, theirs), (theirs, mine)):
             part = next((p for p in side if is_looped(p) and p not in others and p not in (before, after)), None)
-            if part and not part.risky and self._tried(partial(opened, part), facts):
+            if part and not part.risky and len(side) <= len(others) and self._tried(partial(opened, part), facts):
                 return True
         return False
 
@@ -247,7 +248,7 @@ def _peeled(term: Term) -> Term:
 
 def _unrolled(term: Term, limit: int) -> Term | None:
     loop = loop_of(term)
-    if loop.counts[0].op != t.CONST or _work(loop) > limit:
+    if loop.counts[0].op != t.CONST or work(loop) > limit:
         return None
     done: dict[Term, Term] = {init: init for init in loop.inits}
 
@@ -261,7 +262,7 @@ def _unrolled(term: Term, limit: int) -> Term | None:
         """With the loops inside the one at hand written out too."""
         if part not in done and part.args and part.op != t.SYMBOL:
             inner = Loop.of(part.args[0]).outermost() if part.op == t.RESULT else None
-            if inner and inner.counts[0].op == t.CONST and _work(inner) <= limit:
+            if inner and inner.counts[0].op == t.CONST and work(inner) <= limit:
                 done.update(zip(Loop.of(part.args[0]).results(), run(inner)))
             if part not in done:
                 done[part] = part if inner or part.op == t.FOLD else t.rebuild(part, tuple(map(written, part.args)))
@@ -271,11 +272,8 @@ def _unrolled(term: Term, limit: int) -> Term | None:
     return _taken_from(term, run(loop)[0])
 
 
-def _work(loop: Loop) -> float:
+def work(loop: Loop) -> float:
     """A bound on the iterations of a loop and of those inside it."""
     parts = t.walk(loop.nexts, lambda part: part.free & loop.binds and part.op not in (t.FOLD, t.LOOP))
-    inner = [_work(Loop.of(part)) for part in parts if part.op in (t.FOLD, t.LOOP) and part.free & loop.binds]
-    work = max(inner, default=1.0)
-    for count in loop.counts:
-        work *= max(min(count.hi, 1 << 30), 1)
-    return work
+    inner = [work(Loop.of(part)) for part in parts if part.op in (t.FOLD, t.LOOP) and part.free & loop.binds]
+    return max(inner, default=1.0) * math.prod([max(min(count.hi, 1 << 30), 1) for count in loop.counts])

@@ -2,6 +2,7 @@
 
 from verif.core import terms as t
 from verif.core.program import Argument, Output, Program, Site
+from verif.core.rewriting import replace_everywhere
 from verif.core.terms import Term
 from verif.prove.definitions import Definitions
 from verif.prove.matching import reshaped
@@ -11,7 +12,7 @@ def layer(
     before: Program, after: Program, arrays: tuple[Term, Term], definitions: Definitions
 ) -> tuple[Program, Program]:
     """The arrays that were proved equal on the way to these two become arguments."""
-    arguments, done = list(before.arguments), dict[Term, Term]()
+    arguments = list(before.arguments)
     symbols: dict[Term, Term] = {}
 
     def argument(array: Term) -> Term:
@@ -22,17 +23,12 @@ def layer(
             arguments.append(Argument(f"the result of {site}" if site else "an earlier result", symbols[name]))
         return reshaped(symbols[name], array.dims)
 
-    def detached(term: Term) -> Term:
-        if term not in done:
-            static = term.shape is not None and all(size.op == t.CONST for size in term.dims)
-            if static and term in definitions.cuts and term not in arrays:
-                done[term] = argument(term)
-            else:
-                done[term] = t.rebuild(term, tuple([detached(arg) for arg in term.args]))
-        return done[term]
+    def is_given(array: Term) -> bool:
+        return array in definitions.cuts and array not in arrays and all(size.op == t.CONST for size in array.dims)
 
-    mine = detached(arrays[0])
-    theirs = reshaped(detached(arrays[1]), mine.dims)
+    sources = {array: argument(array) for array in t.walk(arrays, lambda part: not is_given(part)) if is_given(array)}
+    mine, theirs = replace_everywhere(arrays, sources)
+    theirs = reshaped(theirs, mine.dims)
     given = [each for each in before.obligations if not t.free_in(each.terms) and not each.condition.data]
     used = mine.leaves | theirs.leaves
     for each in given:

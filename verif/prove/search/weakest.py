@@ -7,7 +7,7 @@ from collections.abc import Callable
 
 from verif.core import terms as t
 from verif.core.errors import OutOfTime, Undecided
-from verif.core.logic import conjuncts, equal
+from verif.core.logic import all_of, any_of, conjuncts, equal, negate
 from verif.core.program import Argument
 from verif.core.terms import TRUE, Term, Terms
 from verif.prove.arithmetic.facts import Facts, is_limit
@@ -36,7 +36,8 @@ def weakest(arguments: list[Argument], facts: Facts, doubts: list[Doubt], attemp
         if best is None:
             return None
         excluded.append(best[0])
-        condition = best[1].condition(possible)
+        forms = (best[1].condition(possible), negate(possible.without(best[1]).condition(possible)))
+        condition = min((_tidied(form, facts) for form in forms), key=lambda form: len(list(t.walk([form]))))
         if condition.op == t.CONST or (condition.op == t.OR and len(condition.args) > _MAX_CASES):
             return None
         text = printer.condition(condition)
@@ -45,6 +46,22 @@ def weakest(arguments: list[Argument], facts: Facts, doubts: list[Doubt], attemp
             return text
         doubts = found
     return None
+
+
+def _tidied(condition: Term, facts: Facts) -> Term:
+    """Without the comparisons and the cases that make no difference."""
+    if condition.op == t.AND:
+        return negate(_tidied(negate(condition), facts))
+    cases = [list(conjuncts(case)) for case in condition.args] if condition.op == t.OR else []
+    for case in cases[:_MAX_CASES]:
+        for part in list(case):
+            if facts.assume(all_of([other for other in case if other is not part])).proves(condition):
+                case.remove(part)
+    kept = list(dict.fromkeys(map(all_of, cases)))
+    for case in kept[:_MAX_CASES]:
+        if facts.assume(case).proves(any_of([other for other in kept if other is not case])):
+            kept.remove(case)
+    return any_of(kept) if kept else condition
 
 
 def _question(doubt: Doubt) -> Question:
