@@ -12,8 +12,8 @@ result of the roots, or None to decline. (For a root inside `scf.forall.in_paral
 that terminator, and `ir.InsertionPoint(root)` is open too.)
 
 The change is proved in a small context first, at a cost that does not depend on the size of the function, then in a
-wider one, then in the whole function (see `outline`). Once it is proved, uses move to the new values, and the roots
-are erased, with any pure ops that only they used.
+wider one, then in the whole function (see `outline`), and last against the user's source (see `origins`). Once it is
+proved, uses move to the new values, and the roots are erased, with any pure ops that only they used.
 
 `Gate.insert` adds ops and replaces none. `Gate.adopt` takes a whole module that other code has edited.
 
@@ -29,6 +29,7 @@ from verif.core.errors import InputError
 from verif.core.verdict import Options, Verdict
 from verif.mlir.bindings import ir, where
 from verif.transforms import build, modules, ops, outline, tidy
+from verif.transforms.origins import Origins, is_defined
 from verif.transforms.refused import Refused
 
 Make = Callable[[], Sequence[ir.Value] | None]
@@ -54,6 +55,7 @@ class Gate:
         self.followers: list[Callable[[dict[ir.Operation, ir.Operation]], None]] = []
         #: One for each change made so far.
         self.verdicts: list[Verdict] = []
+        self._origins = Origins()
 
     def replace(
         self,
@@ -82,12 +84,34 @@ class Gate:
 
         `twins` gains the counterparts of the ops in unchanged functions.
         """
-        verdicts = []
-        for before, after in modules.changed_functions(module, candidate, twins):
-            verdicts.append(self.prove(before, after))
+        verdicts, changed = [], modules.changed_functions(module, candidate, twins)
+        for before, after in changed:
+            self._origins.save(before)
+            verdicts.append(self._prove_whole(before, before, after))
             if not verdicts[-1].proved:
                 raise Refused(verdicts[-1])
+        for before, _ in changed:
+            self._origins.mark_changed(before)
         self.verdicts += verdicts
+        self._take_content(module, candidate, twins)
+
+    @contextmanager
+    def undoing(self, module: ir.Operation, undone: Callable[[], None]) -> Iterator[ir.Operation]:
+        """Gives a copy of `module`. If the block raises after a change, its ops move back in, and `undone` runs."""
+        copy, count = module.clone(ip=False).operation, len(self.verdicts)
+        try:
+            yield copy
+        except BaseException:
+            if len(self.verdicts) > count:
+                del self.verdicts[count:]
+                self._take_content(module, copy, {})
+                undone()
+            raise
+
+    def _take_content(
+        self, module: ir.Operation, candidate: ir.Operation, twins: dict[ir.Operation, ir.Operation]
+    ) -> None:
+        self._origins.carry_over(module, twins)
         self._follow(twins)
         for op in list(ops.body(module).operations):
             self._erase(op.operation)
@@ -100,6 +124,15 @@ class Gate:
         # Assumptions and conditions speak of the arguments of the user's function.
         options = replace(self.options, assume=(), infer=False) if local else self.options
         return replace(check_functions(before, after, options), function=before.attributes["sym_name"].value)
+
+    def _prove_whole(self, function: ir.Operation, before: ir.Operation, after: ir.Operation) -> Verdict:
+        verdict = self.prove(before, after)
+        if verdict.counterexample is not None:
+            with self._origins.beside(function) as origin:
+                if origin is not None and not is_defined(origin, verdict.counterexample.inputs, self.options.timeout):
+                    again = self.prove(origin, after)
+                    return verdict if again.unknown else again
+        return verdict
 
     def _follow(self, twins: dict[ir.Operation, ir.Operation]) -> None:
         for follower in self.followers:
@@ -123,6 +156,7 @@ class Gate:
         function = ops.enclosing(anchor, "func.func")
         if function is None:
             raise InputError(f"{ops.describe(anchor)} is not inside a func.func")
+        self._origins.save(function)
         with anchor.context, anchor.location:
             with _staged(anchor) as stage:
                 values = stage.run(make)
@@ -141,6 +175,7 @@ class Gate:
                 alive = {op for outer in pending.created for op in ops.walk(outer)}
                 self._follow({old: new for old, new in twins.items() if new in alive})
             self._commit(pending)
+        self._origins.mark_changed(function)
         self.verdicts.append(verdict)
         return Change(verdict, values, list(pending.created))
 
@@ -157,12 +192,12 @@ class Gate:
                 return doubt
         if doubt is None or thorough or self.options.assume:
             with outline.whole(pending, function) as (before, after):
-                verdict = self.prove(before, after)
+                verdict = self._prove_whole(function, before, after)
             if not (verdict.unknown and doubt and doubt.refuted):
                 return verdict
         # The input that refutes the outlined pair may never reach this place, so it is no counterexample.
         if doubt.refuted:
-            reason = f"wrong for some operands, which may or may not occur here: {doubt.reason}"
+            reason = f"{doubt.reason}, for some operands, which may or may not occur here"
             return replace(doubt, verdict="unknown", reason=reason, counterexample=None)
         return doubt
 

@@ -58,6 +58,13 @@ class Handles:
             # Two ops may have become one. The second handle then goes stale.
             handle._op = new if self._live.setdefault(new, handle) is handle else None
 
+    def live(self) -> list[Handle]:
+        return list(self._live.values())
+
+    def revive(self, targets: dict[Handle, ir.Operation]) -> None:
+        for handle, op in targets.items():
+            handle._op, self._live[op] = op, handle
+
     def forget(self, op: ir.Operation) -> None:
         if handle := self._live.pop(op, None):
             handle._op = None

@@ -46,7 +46,7 @@ BARE, NEAR, FAR = Reach(0, 0, False), Reach(64, 2, False), Reach(256, 5, True)
 
 def reaches(pending: Pending) -> list[Reach]:
     """The contexts worth trying, cheapest first."""
-    if pending.through or not any(len(root.regions) for root in pending.roots):
+    if pending.through or not any(len(root.regions) or root.name.startswith("linalg.") for root in pending.roots):
         return [NEAR, FAR]
     # A loop nest that is rebuilt from its own operands rarely depends on where those came from.
     added = set(ops.free_values(pending.created)) - set(ops.free_values(pending.roots))

@@ -1,7 +1,8 @@
 """What every group of `Schedule` methods works on: one module, its gate and its handles."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import Self
 
 from verif.core.errors import InputError
@@ -9,8 +10,9 @@ from verif.core.verdict import Options, Verdict
 from verif.mlir.bindings import ir, where
 from verif.mlir.source import Source, parse
 from verif.transforms import ops
-from verif.transforms.gate import Gate, Refused
+from verif.transforms.gate import Gate
 from verif.transforms.handles import Handle, Handles
+from verif.transforms.refused import Refused, about
 
 
 class Session:
@@ -54,6 +56,20 @@ class Session:
         """The proof of each change made so far."""
         return self.gate.verdicts
 
+    @contextmanager
+    def atomic(self) -> Iterator[None]:
+        """If the block raises, the module and the handles are again as they were when it began."""
+        skipped, notes = len(self.skipped), len(self.notes)
+
+        def undone() -> None:
+            self.handles.revive(targets)
+            del self.skipped[skipped:], self.notes[notes:]
+
+        with self.gate.undoing(self.module, undone) as copy:
+            twins = dict(zip(ops.walk(self.module), [self.module, *ops.walk(copy)[1:]]))
+            targets = {handle: twins[handle.op] for handle in self.handles.live()}
+            yield
+
     def try_each(self, handles: Iterable[Handle], step: Callable[[ir.Operation], object]) -> None:
         """Runs `step` on each op that is still there, and lists the refusals in `skipped`."""
         for handle in handles:
@@ -61,7 +77,7 @@ class Session:
                 if not handle.stale:
                     step(handle.op)
             except Refused as refusal:
-                self.skipped.append(refusal.verdict)
+                self.skipped.append(about(refusal.verdict, handle.op))
 
     def find_all(self, *names: str, within: Handle | None = None) -> list[Handle]:
         """Every op with one of these names, in the order of the text."""

@@ -7,13 +7,14 @@ in the number of applications.
 
 from collections import OrderedDict
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from itertools import islice
 
 from verif.core.verdict import Verdict
-from verif.mlir.bindings import ir, where
+from verif.mlir.bindings import ir
 from verif.transforms import ops
-from verif.transforms.gate import Gate, Make, Refused
+from verif.transforms.gate import Gate, Make
+from verif.transforms.refused import Refused, about
 
 #: How many rewrites in a row may descend from one op, beyond the one for each op that bubbling up can need.
 _SPARE_GENERATIONS = 64
@@ -55,9 +56,14 @@ class Outcome:
     created: list[ir.Operation] = field(default_factory=list)
 
 
-def apply_patterns(gate: Gate, patterns: Iterable[Pattern], targets: Iterable[ir.Operation]) -> Outcome:
-    """Rewrites `targets`, and the ops that this makes, to a fixed point. For all of an op, pass `ops.walk(op)`."""
-    driver = _Driver(gate, patterns, [op.operation for op in targets])
+def apply_patterns(
+    gate: Gate, patterns: Iterable[Pattern], targets: Iterable[ir.Operation], thorough: bool = False
+) -> Outcome:
+    """Rewrites `targets`, and the ops that this makes, to a fixed point. For all of an op, pass `ops.walk(op)`.
+
+    `thorough` looks at the whole function for each match that fails locally, which for many would take quadratic time.
+    """
+    driver = _Driver(gate, patterns, [op.operation for op in targets], thorough)
     gate.listeners.append(driver.forget)
     try:
         return driver.run()
@@ -70,8 +76,8 @@ def has_one_use(value: ir.Value) -> bool:
 
 
 class _Driver:
-    def __init__(self, gate: Gate, patterns: Iterable[Pattern], targets: list[ir.Operation]) -> None:
-        self.gate = gate
+    def __init__(self, gate: Gate, patterns: Iterable[Pattern], targets: list[ir.Operation], thorough: bool) -> None:
+        self.gate, self.thorough = gate, thorough
         self.patterns: dict[str, list[Pattern]] = {}
         for each in dict.fromkeys(patterns):
             for name in each.roots:
@@ -112,7 +118,7 @@ class _Driver:
                         if self.attempt(op, candidate):
                             return
                     except Refused as refusal:
-                        self.skipped.setdefault(op, _blamed(refusal.verdict, each, op))
+                        self.skipped.setdefault(op, about(refusal.verdict, op, each.name))
 
     def attempt(self, op: ir.Operation, candidate: Candidate) -> bool:
         root, age = op if candidate.root is None else candidate.root, self.generation[op] + 1
@@ -121,8 +127,7 @@ class _Driver:
         if ops.enclosing(root, "func.func") is None:
             raise Refused.because("only ops inside a func.func can be proved")
         users = [user for result in root.results for user in ops.users(result)]
-        # Looking at the whole function for each failed match would cost quadratic time.
-        change = self.gate.replace([root], candidate.make, through=candidate.through, thorough=False)
+        change = self.gate.replace([root], candidate.make, through=candidate.through, thorough=self.thorough)
         if change is None:
             return False
         self.applied += 1
@@ -134,8 +139,3 @@ class _Driver:
             if has_one_use(value):
                 self.enqueue(ops.users(value))
         return True
-
-
-def _blamed(verdict: Verdict, refused: Pattern, op: ir.Operation) -> Verdict:
-    reason = f"{ops.describe(op)}: {refused.name}: {verdict.reason}"
-    return replace(verdict, reason=reason, location=where(op.location))

@@ -3,7 +3,10 @@
 from verif.core.errors import InputError
 from verif.mlir.bindings import ir
 from verif.transforms import ops
+from verif.transforms.refused import Refused
+from verif.transforms.script.running import suppresses
 from verif.transforms.script.state import Payload, State, setting, step
+from verif.transforms.structured.linalg_space import is_structured
 
 
 @step("structured.match")
@@ -13,6 +16,21 @@ def _match(state: State, op: ir.Operation) -> list[Payload] | None:
     names = {name.value for name in op.attributes["ops"]} if "ops" in op.attributes else None
     found = ops.walk(state.only(op.operands[0]).op, inner_first=True)
     return [[state.schedule.handles.of(each) for each in found if names is None or each.name in names]]
+
+
+@step("match.operation_name")
+def _operation_name(state: State, op: ir.Operation) -> list[Payload]:
+    target = state.only(op.operands[0])
+    if target.name not in [name.value for name in op.attributes["op_names"]]:
+        raise Refused.because(f"{target.name} has another name")
+    return []
+
+
+@step("match.structured")
+def _structured(state: State, op: ir.Operation) -> None:
+    """A matcher is tried on every op, and most need not cost a run of MLIR's interpreter."""
+    if not is_structured((target := state.only(op.operands[0])).op) and not suppresses(op):
+        raise Refused.because(f"{target.name} is not a structured op")
 
 
 @step("split_handle")

@@ -1,6 +1,7 @@
 """What the values of a running script stand for, and the table of script ops that run our code."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
@@ -8,6 +9,7 @@ from verif.core.errors import InputError
 from verif.mlir.bindings import ir
 from verif.transforms import index, ops
 from verif.transforms.handles import Handle
+from verif.transforms.refused import Refused
 
 if TYPE_CHECKING:
     from verif.transforms.schedule import Schedule
@@ -24,8 +26,25 @@ class State:
     values: dict[ir.Value, Payload] = field(default_factory=dict)
     #: The script ops that are running, outermost first.
     running: list[ir.Operation] = field(default_factory=list)
-    #: What running `foreach` ops still have to visit, or have gathered.
+    #: What running loops still have to visit, or have gathered.
     held: list[Payload] = field(default_factory=list)
+
+    @property
+    def root(self) -> Handle:
+        return self.schedule.handles.of(self.schedule.module)
+
+    @contextmanager
+    def holding(self, *payloads: Payload) -> Iterator[None]:
+        """Keeps these up to date across steps that MLIR's interpreter runs."""
+        outside, self.held = self.held, [*self.held, *payloads]
+        try:
+            yield
+        finally:
+            self.held = outside
+
+    def skip(self, error: Exception) -> None:
+        refusal = error if isinstance(error, Refused) else Refused.because(str(error))
+        self.schedule.skipped.append(refusal.verdict)
 
     def items(self, value: ir.Value) -> Payload:
         return [item for item in self.values[value] if item is not None]
@@ -71,6 +90,8 @@ class State:
             payload[:] = [None if isinstance(item, Handle) and item.stale else item for item in payload]
 
     def live(self) -> list[Payload]:
+        """The needed payloads that no step has consumed."""
+        self.drop_erased(self.held)
         return [each for each in self.needed() if not any(isinstance(item, Handle) and item.stale for item in each)]
 
 

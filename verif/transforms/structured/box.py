@@ -39,15 +39,21 @@ class Part:
 
     op: ir.Operation
     places: list[Slice | None]
+    #: Set where the op computes more than the box: the part of its one result that is the tile.
+    trimmed: ir.Value | None = None
+
+    @property
+    def results(self) -> list[ir.Value]:
+        return list(self.op.results) if self.trimmed is None else [self.trimmed]
 
     def inserted(self, destinations: Sequence[ir.Value]) -> list[ir.Value]:
         return [
             build.cast(tile, dest.type) if place is None else build.insert_slice(tile, dest, place)
-            for tile, dest, place in zip(self.op.results, destinations, self.places)
+            for tile, dest, place in zip(self.results, destinations, self.places)
         ]
 
     def tiles(self, destinations: Sequence[ir.Value]) -> list[tuple[ir.Value, Slice]]:
-        pairs = zip(self.op.results, destinations, self.places)
+        pairs = zip(self.results, destinations, self.places)
         return [(tile, place or whole_slice(dest)) for tile, dest, place in pairs]
 
 
@@ -104,6 +110,10 @@ class Space(ABC):
             if dim is None or box.setdefault(dim, Span(offset, size)) != Span(offset, size):
                 raise self.refusal(f"the slice cuts axis {axis}, which no one dimension indexes")
         return box
+
+    def operand_box(self, position: int, part: Slice, *shapes: Sequence[Index]) -> dict[int, Span]:
+        """The box that reads exactly `part` of an operand."""
+        return self.box_of(self.axes(position), part, *shapes)
 
     def refusal(self, reason: str) -> Refused:
         return Refused.because(f"{ops.describe(self.op)}: {reason}")

@@ -124,6 +124,12 @@ def pack_window(offset: Number, size: Number, tile: Number) -> tuple[Number, Num
     return offset * tile, size * tile
 
 
+def unpack_window(offset: Number, size: Number, tile: Number) -> tuple[Number, Number, Number]:
+    """The first of the tiles that hold some positions, how many they are, and how far into them the positions start."""
+    skipped = offset % tile
+    return offset // tile, ceildiv(skipped + size, tile), skipped
+
+
 def padded_size(low: Number, source: Number, high: Number) -> Number:
     return low + source + high
 

@@ -4,7 +4,8 @@
 
 Right when the inserted tiles are final and cover the operand, and the op on one tile needs no other. With several
 operands from the loop, their tiles must be the same box of the op. The loop may be an `scf.forall`, or a nest of
-`scf.for` whose innermost loop inserts the tiles.
+`scf.for` whose innermost loop inserts the tiles. Inner loops that stay on one tile, as a tiled reduction does, finish
+before the op runs.
 """
 
 from collections.abc import Sequence
@@ -13,7 +14,7 @@ from functools import cmp_to_key
 from verif.mlir.bindings import ir
 from verif.transforms import build, index, loops, ops
 from verif.transforms.gate import Gate
-from verif.transforms.structured.box import Part, Span
+from verif.transforms.structured.box import Part, Span, cut, slice_of
 from verif.transforms.structured.spaces import space_of
 
 _LOOPS = ("scf.for", "scf.forall")
@@ -44,12 +45,31 @@ def _dependents(loop: ir.Operation, consumer: ir.Operation) -> list[ir.Operation
     return sorted(found, key=cmp_to_key(lambda first, second: -1 if ops.precedes(first, second) else 1))
 
 
+def _invariant(box: dict[int, Span], loop: ir.Operation) -> list[ir.Operation] | None:
+    """The ops in `loop` that compute `box`, in order; None if it may differ between iterations."""
+    inside = ops.walk(loop)[1:]
+    needed = {leaf for span in box.values() for n in (span.offset, span.size) for leaf in index.leaves_of(n)}
+    found = []
+    for op in reversed(inside):
+        if not needed.isdisjoint(op.results):
+            if len(op.regions) or not ops.is_pure(op):
+                return None
+            found.append(op)
+            needed.update(op.operands)
+    arguments = (a for op in (loop, *inside) for region in op.regions for b in region.blocks for a in b.arguments)
+    return found[::-1] if needed.isdisjoint(arguments) else None
+
+
+def _renamed(span: Span, values: dict[ir.Value, ir.Value]) -> Span:
+    return Span(index.renamed(span.offset, values), index.renamed(span.size, values))
+
+
 class _Fusion:
     part: Part
     outer: ir.Operation
 
     def __init__(self, consumer: ir.Operation, loop: ir.Operation) -> None:
-        self.space, self.loop = space_of(consumer), loop
+        self.space, self.consumer, self.loop = space_of(consumer), consumer, loop
         if loop not in feeding_loops(consumer) or not len(consumer.results):
             raise self.space.refusal("it takes no result of that loop, or is not in the same block")
         results = list(loop.results)
@@ -62,7 +82,9 @@ class _Fusion:
         nests = {tuple(path[:-1]) for path in self.paths.values()}
         if len(nests) > 1:
             raise self.space.refusal("its operands are inserted in different loops")
-        self.nest = nests.pop()
+        #: The loops that will carry the consumer's results, and those inside them that stay on one tile.
+        self.nest: list[ir.Operation] = list(nests.pop())
+        self.still: list[ir.Operation] = []
         self.between = _dependents(loop, consumer)
         self.values: dict[ir.Value, ir.Value] = {}
         self.twins: dict[ir.Operation, ir.Operation] = {}
@@ -89,7 +111,7 @@ class _Fusion:
             insert, axes = path[-1], self.space.axes(position)
             start = loops.carried(self.loop)[self.space.op.operands[position].result_number][0]
             shapes = (index.shape(insert.operands[1]), index.shape(start))
-            own = self.space.box_of(axes, build.Slice.of(insert), *shapes)
+            own = self.space.operand_box(position, build.Slice.of(insert), *shapes)
             whole |= set(axes) - own.keys()
             if any(box.setdefault(dim, span) != span for dim, span in own.items()) or whole & box.keys():
                 raise self.space.refusal("the tiles of its operands are different boxes of its iterations")
@@ -99,6 +121,10 @@ class _Fusion:
         # A size of a result is that of its initial value, which is there before the loop.
         starts = {result: init for result, (init, _) in zip(self.loop.results, loops.carried(self.loop))}
         late, box = {*self.loop.results}, self._box()
+        while self.nest and _invariant(box, self.nest[-1]) is not None:
+            self.still.insert(0, self.nest.pop())
+        if not self.nest:
+            raise self.space.refusal("the loop does not move from tile to tile of its operands")
         for op in self.between:
             measures = op.name == "tensor.dim" and op.operands[0] in starts
             if late.isdisjoint(ops.free_values([op])[measures:]):
@@ -160,15 +186,28 @@ class _Fusion:
         return new
 
     def _on_tile(self, carried: list[ir.Value], box: dict[int, Span]) -> Part:
-        values = self.values
-        box = {dim: Span(index.renamed(s.offset, values), index.renamed(s.size, values)) for dim, s in box.items()}
-        given = {}
-        for position, path in self.paths.items():
-            tile, dest = (values.get(operand, operand) for operand in list(path[-1].operands)[:2])
-            sizes = [index.renamed(size, values) for size in build.Slice.of(path[-1]).sizes]
-            if tile.type.rank != len(sizes):
-                tile = build.insert_slice(
-                    tile, build.empty(sizes, dest.type), build.Slice.dense([0] * len(sizes), sizes)
-                )
-            given[position] = tile
-        return self.space.restrict(box, carried, given)
+        values = dict(self.values)
+        for op in (_invariant(box, self.still[0]) or ()) if self.still else ():
+            ops.clone(op, values)
+        box = {dim: _renamed(span, values) for dim, span in box.items()}
+        tiles = {at: self._finished(at, box, values) if self.still else self._inserted(at) for at in self.paths}
+        return self.space.restrict(box, carried, tiles)
+
+    def _inserted(self, position: int) -> ir.Value:
+        """The tile that an iteration inserts, with any unit dimensions that it lacks."""
+        insert = self.paths[position][-1]
+        tile, dest = (self.values.get(operand, operand) for operand in list(insert.operands)[:2])
+        sizes = [index.renamed(size, self.values) for size in build.Slice.of(insert).sizes]
+        if tile.type.rank == len(sizes):
+            return tile
+        return build.insert_slice(tile, build.empty(sizes, dest.type), build.Slice.dense([0] * len(sizes), sizes))
+
+    def _finished(self, position: int, box: dict[int, Span], values: dict[ir.Value, ir.Value]) -> ir.Value:
+        """The tile as the inner loops leave it."""
+        value = self.consumer.operands[position]
+        for loop in self.nest:
+            value = ops.terminator(ops.body(loop)).operands[value.result_number]
+        part = build.Slice.of(self.paths[position][-1])
+        places = zip(self.space.axes(position), part.offsets, part.sizes)
+        spans = [_renamed(Span(offset, size), values) if dim in box else None for dim, offset, size in places]
+        return cut(values[value], slice_of(values[value], spans))

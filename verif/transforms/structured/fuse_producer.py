@@ -13,7 +13,16 @@ from verif.transforms import build, index, loops, ops
 from verif.transforms.gate import Gate
 from verif.transforms.index import Index
 from verif.transforms.refused import Refused
+from verif.transforms.structured.box import Space
 from verif.transforms.structured.spaces import has_space, space_of
+from verif.transforms.structured.tensor_spaces import UnpackSpace
+
+_UNPACK = "linalg.unpack"
+
+
+def _space(producer: ir.Operation) -> Space:
+    """An unpack on a box repeats work at the edges, which is worth it only to fuse."""
+    return UnpackSpace(producer) if producer.name == _UNPACK else space_of(producer)
 
 
 def origin(value: ir.Value) -> tuple[ir.Value, list[tuple[ir.Operation, int]]]:
@@ -34,14 +43,15 @@ def fuse_producer(gate: Gate, taken: ir.Operation) -> ir.Operation:
     producer = ops.producer(result)
     if producer is None:
         raise Refused.because(f"{ops.describe(taken)} slices an argument, so it has no producer to fuse")
-    space, number = space_of(producer), result.result_number
+    space, number = _space(producer), result.result_number
     made: list[ir.Operation] = []
 
     def tile(of: ir.Operation, destinations: list[ir.Value]) -> ir.Value:
         part = build.Slice.of(of)
         box = space.box_of(space.result_axes(number), part, index.shape(result), space.result_shape(number))
-        made.append(space.restrict(box, destinations, {}).op)
-        return _as_taken(made[0].results[number], part, of.result.type)
+        fused = space.restrict(box, destinations, {})
+        made.append(fused.op)
+        return _as_taken(fused.results[number], part, of.result.type)
 
     if not path:
         gate.replace([taken], lambda: [tile(taken, [])], through=[producer])
@@ -79,7 +89,7 @@ def _as_taken(tile: ir.Value, part: build.Slice, kind: ir.Type) -> ir.Value:
 
 def can_fuse(taken: ir.Operation) -> bool:
     producer = ops.producer(origin(taken.operands[0])[0]) if taken.name == "tensor.extract_slice" else None
-    return producer is not None and has_space(producer)
+    return producer is not None and (has_space(producer) or producer.name == _UNPACK)
 
 
 def bypass_dims(gate: Gate, producer: ir.Operation) -> None:
@@ -89,7 +99,7 @@ def bypass_dims(gate: Gate, producer: ir.Operation) -> None:
         for user in users:
             axis, result = index.of(user.operands[1]), user.operands[0]
             if isinstance(axis, int) and axis in range(result.type.rank):
-                size = space_of(producer).result_shape(result.result_number)[axis]
+                size = _space(producer).result_shape(result.result_number)[axis]
                 gate.replace([user], partial(_as_value, size), through=[producer], thorough=False)
 
 

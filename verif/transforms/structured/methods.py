@@ -112,14 +112,19 @@ class StructuredMethods(Session):
     def tile_multi_size(self, op: Handle, dim: int, target: int, divisor: int = 1) -> list[Tiled]:
         """Tiles `dim` with two sizes near `target`, both multiples of `divisor`, and no partial tile."""
         root = self.handles.resolve(op)
-        low, high, point = sizes.multi_sizes(root, dim, target, divisor)
-        return [self._tiled(each) for each in tile_runs(self.gate, root, dim, [low, high], [point])]
+        numbers = sizes.multi_sizes(root, dim, target, divisor)
+        with self.atomic():
+            # Each step is right whatever the three numbers are, which is much easier to prove than all of them at once.
+            *widths, point = (self._number(each, root, dim) for each in self._computed(root, numbers))
+            parts = zip(split.split(self.gate, root, dim, [point]), widths)
+            return [self._tiled(tile_for(self.gate, part, [*[0] * dim, width])) for part, width in parts if part]
 
     def tile_continuous(self, op: Handle, dim: int, target: int) -> list[Tiled]:
         """Tiles `dim` by `target` as far as that goes, and the rest by falling powers of two."""
         root = self.handles.resolve(op)
-        widths, chunks = zip(*sizes.continuous_sizes(root, dim, target))
-        return [self._tiled(each) for each in tile_runs(self.gate, root, dim, widths, chunks[:-1])]
+        return [
+            self._tiled(each) for each in tile_runs(self.gate, root, dim, sizes.continuous_sizes(root, dim, target))
+        ]
 
     def fuse_producer(self, extract_slice: Handle) -> Handle:
         """Replaces a `tensor.extract_slice` by its producer on that slice, which is returned."""
@@ -159,7 +164,7 @@ class StructuredMethods(Session):
                 fused.append(self.fuse_producer(self.handles.of(taken)))
                 pending.extend(self._slices_behind(fused[-1].op))
             elif patterns:
-                outcome = apply_patterns(self.gate, patterns, [taken])
+                outcome = apply_patterns(self.gate, patterns, [taken], thorough=True)
                 self.skipped += outcome.skipped
                 pending.extend(self.handles.of(made) for made in outcome.created if fuse_producer.can_fuse(made))
 

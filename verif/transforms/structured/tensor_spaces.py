@@ -1,4 +1,4 @@
-"""`tensor.pad`, `linalg.pack` and `linalg.softmax` on a box. Their dimensions are those of their results."""
+"""`tensor.pad`, `linalg.pack`, `unpack` and `softmax` on a box. Their dimensions are those of their results."""
 
 from collections.abc import Mapping, Sequence
 
@@ -123,14 +123,20 @@ class PackSpace(_OneInput):
         super().__init__(op)
         rank = op.operands[0].type.rank
         self.extents = index.shape(op.operands[1])[:rank]
-        self.order = ops.integers(op, "outer_dims_perm") or list(range(rank))
-        sizes = index.mixed(ops.integers(op, "static_inner_tiles"), ops.segments(op)[-1])
-        self.tiles = dict(zip(ops.integers(op, "inner_dims_pos"), sizes))
+        self.order, self.tiles = _layout(op, rank, ops.segments(op)[-1])
 
     def axes(self, position: int) -> list[int | None]:
         if position == 0:
-            return [None if axis in self.tiles else self.order.index(axis) for axis in range(len(self.order))]
+            return [self.order.index(axis) for axis in range(len(self.order))]
         return [*range(len(self.order)), *(None for _ in self.tiles)]
+
+    def operand_box(self, position: int, part: build.Slice, *shapes: Sequence[Index]) -> dict[int, Span]:
+        """For the source, that is so only if `part` holds whole tiles."""
+        box = super().operand_box(position, part, *shapes)
+        for dim, span in box.items() if position == 0 else ():
+            tile = self.tiles.get(self.order[dim], 1)
+            box[dim] = Span(span.offset // tile, index.ceildiv(span.size, tile))
+        return box
 
     def restrict(self, box: Box, destinations: Sequence[ir.Value], given: Mapping[int, ir.Value]) -> Part:
         spans: list[Span | None] = [None] * len(self.order)
@@ -142,3 +148,39 @@ class PackSpace(_OneInput):
                 start, length = formulas.clipped(start, length, index.dim(self.op.operands[0], axis), INDICES)
             spans[axis] = Span(start, length)
         return self._on(spans, box, destinations, given)
+
+
+class UnpackSpace(_OneInput):
+    """A box may start and end inside a tile. The tiles that it touches are unpacked, and then trimmed."""
+
+    def __init__(self, op: ir.Operation) -> None:
+        super().__init__(op)
+        self.extents = index.shape(op.operands[1])
+        self.order, self.tiles = _layout(op, len(self.extents), list(op.operands)[2:])
+
+    def axes(self, position: int) -> list[int | None]:
+        if position == 0:
+            return [None if axis in self.tiles else axis for axis in self.order] + [None] * len(self.tiles)
+        return list(range(len(self.extents)))
+
+    def restrict(self, box: Box, destinations: Sequence[ir.Value], given: Mapping[int, ir.Value]) -> Part:
+        source, init, *rest = self.op.operands
+        spans: list[Span | None] = [None] * source.type.rank
+        sizes, inside = list(self.extents), dict(box)
+        for dim, span in box.items():
+            first, count, skipped = formulas.unpack_window(span.offset, span.size, self.tiles.get(dim, 1))
+            spans[self.order.index(dim)], inside[dim] = Span(first, count), Span(skipped, span.size)
+            sizes[dim] = skipped + span.size
+        operands = [cut(source, slice_of(source, spans)), build.empty(sizes, init.type), *rest]
+        made, dims = with_operands(self.op, operands, self.inits), range(len(sizes))
+        trim = [inside[dim] if dim in inside and inside[dim].offset != 0 else None for dim in dims]
+        trimmed = cut(made.result, slice_of(made.result, trim))
+        return Part(made, [slice_of(init, [box.get(dim) for dim in dims])], trimmed)
+
+
+def _layout(op: ir.Operation, rank: int, dynamic: Sequence[ir.Value]) -> tuple[list[int], dict[int, Index]]:
+    """Of a pack or an unpack: the plain axis behind each outer packed one, and the tile size of the plain axes."""
+    sizes = index.mixed(ops.integers(op, "static_inner_tiles"), dynamic)
+    return ops.integers(op, "outer_dims_perm") or list(range(rank)), dict(
+        zip(ops.integers(op, "inner_dims_pos"), sizes)
+    )

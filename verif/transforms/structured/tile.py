@@ -9,6 +9,7 @@ below 1 is taken as 1.
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from itertools import accumulate
 
 from verif.core.errors import InputError
 from verif.mlir.bindings import ir
@@ -35,18 +36,17 @@ def tile_for(gate: Gate, op: ir.Operation, sizes: Sequence[Index], interchange: 
     return tiling
 
 
-def tile_runs(gate: Gate, op: ir.Operation, dim: int, sizes: Sequence[Index], chunks: Sequence[Index]) -> list[Tiling]:
-    """Splits `dim` after each chunk and tiles each part by its own size, as one step."""
+def tile_runs(gate: Gate, op: ir.Operation, dim: int, runs: Sequence[tuple[int, Index]]) -> list[Tiling]:
+    """Covers `dim` with one loop after another. Each run gives the size of its tiles, and its length."""
     space = space_of(op)
     tilings: list[Tiling] = []
 
     def make() -> list[ir.Value]:
         results = space.destinations()
-        for size, (start, length) in zip(sizes, formulas.split_parts(space.extent(dim), chunks, INDICES)):
+        for (size, length), start in zip(runs, accumulate((length for _, length in runs), initial=0)):
             if length != 0:
                 tilings.append(Tiling(op))
-                bounds = [index.pinned(number) for number in (start, length, formulas.tile_step(size, INDICES))]
-                results = _loops(space, {dim: bounds}, {}, results, tilings[-1])
+                results = _loops(space, {dim: [index.pinned(start), length, size]}, {}, results, tilings[-1])
         return results
 
     if space.extent(dim) != 0:
@@ -56,6 +56,10 @@ def tile_runs(gate: Gate, op: ir.Operation, dim: int, sizes: Sequence[Index], ch
 
 def _nest(space: Space, dims: list[int], sizes: Sequence[Index], tiling: Tiling) -> list[ir.Value]:
     bounds = {dim: [0, *bound] for dim, bound in zip(dims, _bounds(space, dims, sizes))}
+    # The gate lets inner loops share these, which leaves a perfect nest, as other transforms expect.
+    for bound in bounds.values():
+        for number in bound:
+            index.value(number)
     return _loops(space, bounds, {}, space.destinations(), tiling)
 
 
