@@ -36,12 +36,14 @@ class Comparison:
         self.induction, self.reordering = Induction(self), Reordering(self)
         #: How many more cuts may be opened again.
         self.reopenings = 0
+        #: Whether the question is only a guess, on which no loop is written out and z3 is not asked about values.
+        self.glancing = False
         self._alike: dict[tuple[Term, Term, Facts], bool] = {}
 
-    def settles(self, question: Callable[[], bool], reopenings: int) -> bool:
+    def settles(self, question: Callable[[], bool], reopenings: int, *, glancing: bool = False) -> bool:
         """The answer to a new question. The doubts of `goals` are then those that it raised."""
         self.reopenings, self._alike, self.goals.doubts = reopenings, {}, []
-        self.induction = Induction(self)
+        self.induction, self.glancing = Induction(self), glancing
         return self.goals.solvers.settles(question)
 
     def values(self, before: Term, after: Term, facts: Facts) -> bool:
@@ -149,6 +151,8 @@ class Comparison:
             if self.induction.unfolded_within(before, after, _atoms(before), _atoms(after), facts):
                 return True
         goal = _agreement(before, after)
+        if self.glancing:
+            return facts.proves(self.simplify(goal, facts)) if not goal.data else holds_everywhere(goal, facts)
         if self.goals.shows(goal if goal.data else self.simplify(goal, facts), facts):
             return True
         opened = self._reopened(before, after, facts, shared=True)

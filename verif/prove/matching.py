@@ -5,11 +5,12 @@ that they depend on, and the longest chain of operations from those. A pair that
 """
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import partial
+from itertools import islice, permutations
 
 from verif.core import terms as t
-from verif.core.arrays import read, tabulate
+from verif.core.arrays import positions, read, tabulate
 from verif.core.integers import delinearize, linearize, product
 from verif.core.terms import Term
 from verif.prove.compare import Comparison
@@ -26,18 +27,30 @@ def arrays_of(roots: Iterable[Term], stop: set[Term] | None = None) -> list[Term
     return sorted(filter(is_computed, parts), key=lambda array: array.id)
 
 
-def reshaped(array: Term, shape: t.Terms) -> Term:
-    if array.shape == shape:
-        return array
-    sizes = tuple([size for size in array.dims if size is not t.ONE])
-    same = sizes == tuple([size for size in shape if size is not t.ONE])
+def reshaped(array: Term, shape: t.Terms, order: Sequence[int] | None = None) -> Term:
+    """In row-major order, or else with those of its dimensions that are not 1 taken from `shape`'s in this `order`."""
+    sizes = _spread(array.dims)
+    if order is None and sizes == _spread(shape):
+        order = range(len(sizes))
 
     def element(index: t.Terms) -> Term:
         kept = [at for at, size in zip(index, shape) if size is not t.ONE]
-        digits = iter(kept if same else delinearize(linearize(index, shape), sizes[1:]))
+        digits = iter(delinearize(linearize(index, shape), sizes[1:]) if order is None else [kept[d] for d in order])
         return read(array, [t.ZERO if size is t.ONE else next(digits) for size in array.dims])
 
     return tabulate(shape, array.sort, element)
+
+
+def _spread(shape: t.Terms) -> t.Terms:
+    return tuple([size for size in shape if size is not t.ONE])
+
+
+def _layouts(mine: t.Terms, theirs: t.Terms) -> list[Sequence[int] | None]:
+    """The ways in which one array may lie in another of the same size: transposed, or reshaped."""
+    mine, theirs = _spread(mine), _spread(theirs)
+    orders = islice(permutations(range(len(mine))), 720 if len(mine) == len(theirs) else 0)
+    fitting = [order for order in orders if tuple([theirs[d] for d in order]) == mine]
+    return [*fitting[:_MAX_CANDIDATES], *[None] * (mine != theirs)]
 
 
 class Matching:
@@ -88,26 +101,31 @@ class Matching:
 
     def _match(self, array: Term, candidates: list[Term]) -> None:
         definitions = self.definitions
-        shape = definitions.simplify.all(array.dims, definitions.facts)
+        shape = self._shape(array)
         candidates = sorted(candidates, key=lambda other: other in definitions.cuts)[:_MAX_CANDIDATES]
-        for other in candidates:
-            if self.comparison.settles(partial(self._are_equal, other, array, shape), _REOPENINGS):
-                definitions.cuts[array] = reshaped(definitions.cut(other), shape)
+        guesses = [(other, order) for other in candidates for order in _layouts(self._shape(other), shape)]
+        for n, (other, order) in enumerate(guesses + guesses[:1]):
+            question = partial(self._are_equal, other, order, array)
+            if self.comparison.settles(question, _REOPENINGS, glancing=n < len(guesses)):
+                definitions.cuts[array] = reshaped(definitions.cut(other), shape, order)
                 return
         if candidates:
             self.suspects.append((candidates[0], array))
 
-    def _are_equal(self, before: Term, after: Term, shape: t.Terms) -> bool:
-        definitions, comparison = self.definitions, self.comparison
+    def _shape(self, array: Term) -> t.Terms:
+        return self.definitions.locally.all(array.dims, self.definitions.facts)
+
+    def _are_equal(self, before: Term, order: Sequence[int] | None, after: Term) -> bool:
+        definitions, comparison, shape = self.definitions, self.comparison, self._shape(after)
         facts, index = definitions.facts.over(shape)
-        index = definitions.simplify.all(index, facts)
-        other = reshaped(t.variable("matched", before.sort, shape=definitions.simplify.all(before.dims, facts)), shape)
+        index = definitions.simplify.all(positions(index, shape), facts)
+        other = reshaped(t.variable("matched", before.sort, shape=self._shape(before)), shape, order)
         place = definitions.simplify.all(read(other, index).args[1:], facts)
         mine, theirs = definitions.element(before, place, facts), definitions.element(after, index, facts)
         return comparison.refines(mine, theirs, facts) and (not mine.risky or comparison.refines(theirs, mine, facts))
 
     def _key(self, array: Term) -> object:
-        size = product(self.definitions.simplify.all(array.dims, self.definitions.facts))
+        size = product(self._shape(array))
         return array.sort, size, self._print(array)
 
     def _print(self, term: Term) -> tuple[int, int]:

@@ -17,7 +17,7 @@ from verif.prove.smt.encode import linear_script
 listeners: list[Callable[[str, str], None]] = []
 
 _MAX_POLYHEDRA, _MAX_UNKNOWNS, _MAX_TIMEOUTS = 4, 12, 2
-#: A hasty attempt spends this many seconds on a question, and fewer after the first sign that something is wrong.
+#: A hasty attempt spends this many seconds of processor time on a question, and fewer once it has a doubt.
 _HASTE, _HASTE_IN_DOUBT = 0.6, 0.15
 
 
@@ -36,7 +36,7 @@ class Solvers:
         self._answers: dict[frozenset[Term], bool] = {}
 
     def settles(self, question: Callable[[], bool]) -> bool:
-        self._deadline = math.inf if self.patient else time.monotonic() + _HASTE
+        self._deadline = math.inf if self.patient else time.process_time() + _HASTE
         try:
             return question()
         except GivenUp:
@@ -47,11 +47,11 @@ class Solvers:
 
     def doubt(self) -> None:
         if self._deadline < math.inf:
-            self._deadline = min(self._deadline, time.monotonic() + _HASTE_IN_DOUBT)
+            self._deadline = min(self._deadline, time.process_time() + _HASTE_IN_DOUBT)
 
     def tick(self) -> None:
         clock.tick()
-        if time.monotonic() > self._deadline:
+        if time.process_time() > self._deadline:
             raise GivenUp
 
     def has_no_solution(self, question: Question) -> bool:
@@ -72,9 +72,9 @@ class Solvers:
 
     def _loaded(self, name: str) -> ModuleType:
         """A solver is loaded when it is first needed, and that is no reason for haste."""
-        start = time.monotonic()
+        start = time.process_time()
         module = import_module(f"verif.prove.{name}")
-        self._deadline += time.monotonic() - start
+        self._deadline += time.process_time() - start
         return module
 
     def _with_lemmas(self, question: Question) -> bool:

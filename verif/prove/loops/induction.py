@@ -104,7 +104,8 @@ class Induction:
     def _loops(self, one: Loop, other: Loop, facts: Facts) -> bool:
         mine, theirs = _repeats(one), _repeats(other)
         paces = dict.fromkeys([(max(theirs // mine, 1), max(mine // theirs, 1)), (1, 1)])
-        return any(self._paced(one, twin, pace, facts) for pace in paces for twin in _orders(one, other))
+        ordered = [(1, 1)] if one.counts == other.counts else paces
+        return any(self._paced(one, twin, pace, facts) for pace in ordered for twin in _orders(one, other))
 
     def _paced(self, one: Loop, other: Loop, pace: tuple[int, int], facts: Facts) -> bool:
         """`pace` says how many iterations of each make one step."""
@@ -166,6 +167,8 @@ class Induction:
         return False
 
     def _tried(self, rewritten: Callable[[], tuple[Term, Term] | None], facts: Facts) -> bool:
+        if self.comparison.glancing:
+            return False
         self.comparison.goals.solvers.hurried = True
         sides = rewritten() if self._attempts > 0 and self._peeled < _MAX_PEELED else None
         if sides is None:
