@@ -7,7 +7,7 @@ off, and checks the term that it makes.
 from math import prod
 
 from verif.core import integers, sorts
-from verif.prove.theorems import ORDER, all_of, choose, implies, theorem, unique_quotient, within
+from verif.prove.theorems import ORDER, all_of, choose, implies, scaled_division, theorem, unique_quotient, within
 from verif.prove.theorems.normal_forms import normalised, wrapped
 
 ANY = "any integers"
@@ -15,6 +15,11 @@ ANY = "any integers"
 
 def between(lo, x, hi):
     return (lo <= x) & (x <= hi)
+
+
+def between_ends(factor, x, lo, hi):
+    ends = factor * lo, factor * hi
+    return implies(between(lo, x, hi), between(ORDER.min(*ends), factor * x, ORDER.max(*ends)))
 
 
 def nested_quotients(x, a, b):
@@ -46,6 +51,8 @@ def common_factor(s):
     s.given(d > 0, within(small, 3))
     s.requires("0 <= r", r >= 0)
     s.requires("r < g", r < g)
+    s.use(unique_quotient, g * x + r, g * d, x // d)
+    s.use(scaled_division, x, d, g)
     s.claim("what is left is below the divisor", within(g * (x % d) + r, g * d))
     s.claim("(g x + r) div (g d)", (g * x + r) // (g * d) == x // d)
     built = normalised(lambda x, r: (4 * x + r + 1) // 12, x, (small, (0, 2)))
@@ -60,6 +67,7 @@ def quotient_of_quotient(s):
     s.requires("a > 0", a > 0)
     s.requires("b > 0", b > 0)
     s.use(unique_quotient, x + c * a, a * b, (x // a + c) // b)
+    s.use(scaled_division, x // a + c, b, a)
     s.claim("what is left is below the divisor", within((x // a + c) % b * a + x % a, a * b))
     s.claim("(x div a + c) div b", (x // a + c) // b == (x + c * a) // (a * b))
     s.claim("as built", normalised(lambda x: (x // 5 + 2) // 3, x) == (x // 5 + 2) // 3)
@@ -90,6 +98,8 @@ def range_of_polynomial(s):
     corners = [a * b for a in (x_lo, x_hi) for b in (y_lo, y_hi)]
     s.requires("the operands are in range", between(x_lo, x, x_hi) & between(y_lo, y, y_hi))
     s.claim("x + c y", between(x_lo + c * choose(c > 0, y_lo, y_hi), x + c * y, x_hi + c * choose(c > 0, y_hi, y_lo)))
+    for factor, ends in ((y, (x, x_lo, x_hi)), (x_lo, (y, y_lo, y_hi)), (x_hi, (y, y_lo, y_hi))):
+        s.use(between_ends, factor, *ends)
     s.claim("x y", between(ORDER.min(*corners), x * y, ORDER.max(*corners)))
 
 

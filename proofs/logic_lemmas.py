@@ -1,14 +1,10 @@
 """The rules of `verif/core/logic.py`. A claim that starts with "as built" checks the term that the normaliser makes."""
 
 from verif.core import integers, logic
-from verif.prove.theorems import ORDER, choose, implies, theorem, within
+from verif.prove.theorems import ORDER, choose, implies, scaling, theorem, within
 from verif.prove.theorems.normal_forms import normalised
 
 ANY = "any integers"
-
-
-def scaling(g, x):
-    return implies(g > 0, implies(x >= 0, g * x >= 0) & implies(x < 0, g * x <= -g))
 
 
 @theorem("logic.nonnegative", ANY, name=["min", "max"], sign=[1, -1])

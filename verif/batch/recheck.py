@@ -16,8 +16,8 @@ def recheck(questions: Iterable[tuple[str, str]], seconds: float) -> Iterator[tu
     # cvc5 can overrun its own limit without end, so it runs where it can be stopped.
     job = Job(partial(_ask, seconds), Limits(seconds + 2), preload=("cvc5",))
     for outcome in map_items(job, questions, jobs=default_jobs()):
-        finding, details = outcome.results[0] if outcome.results else ("timed out", outcome.lost or "")
-        yield outcome.item[0], finding, details
+        name = outcome.item[0]
+        yield (name, *outcome.results[0]) if outcome.results else (name, "timed out", outcome.lost or "")
 
 
 def _ask(seconds: float, question: tuple[str, str]) -> Iterator[tuple[Finding, str]]:

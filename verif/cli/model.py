@@ -1,4 +1,4 @@
-"""Print each op's iteration domain, accesses and dependences in isl notation, or draw them before and after a rewrite."""
+"""Print each op's iteration domain, accesses and dependences in isl notation, or draw them around a rewrite."""
 
 import argparse
 import json
@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from verif.cli.common import PROVED, UNKNOWN, add_proof_flags, proof_options, read_input, write_output
 from verif.core.errors import InputError, Undecided
+from verif.prove.shipped import shipped
 from verif.report.files import check_destination
 from verif.report.text import printable
 
@@ -15,15 +16,18 @@ if TYPE_CHECKING:
     from verif.prove.models.reading import Kernel
     from verif.prove.polyhedra.model import Model
 
+_EXAMPLES = shipped("models")
+
 
 def configure(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("file", metavar="FILE", help="an MLIR file, or - for standard input")
+    add("file", metavar="FILE", nargs="?", help="an MLIR file, or - for standard input")
     add("after", metavar="AFTER", nargs="?", help="the rewritten program, to draw beside FILE")
     add("--function", metavar="NAME", help="only this function")
     add("--html", metavar="OUT", help="draw the iteration spaces, as one page that needs no other file")
     add("--size", action="append", type=_size, default=[], metavar="NAME=N", help="fix a parameter, such as M=12")
     add("--json", action="store_true", help="one line for each function, with each set and relation in full")
+    add("--example", choices=sorted(path.stem for path in _EXAMPLES.glob("*.mlir")), help="print a kernel to try")
     add_proof_flags(parser, conditions=False)
 
 
@@ -33,17 +37,24 @@ def parse_arguments(parser: argparse.ArgumentParser, argv: list[str]) -> argpars
 
 def run(arguments: argparse.Namespace) -> int:
     from verif.prove.models.reading import kernels
+    from verif.prove.polyhedra.notation import limited
 
     files = [name for name in (arguments.file, arguments.after) if name is not None]
+    if bool(files) == bool(arguments.example):
+        raise InputError("give a FILE, or else --example NAME")
+    if arguments.example:
+        write_output(None, (_EXAMPLES / f"{arguments.example}.mlir").read_bytes())
+        return PROVED
     if files == ["-", "-"]:
         raise InputError("standard input can be only one of FILE and AFTER")
     if arguments.html not in (None, "-"):
         check_destination(arguments.html, files)
     sides = [kernels(*read_input(name), arguments.function) for name in files]
     try:
-        if arguments.html:
-            return _draw(sides, arguments, files)
-        return _print([kernel for side in sides for kernel in side], arguments)
+        with limited(arguments.timeout):
+            if arguments.html:
+                return _draw(sides, arguments, files)
+            return _print([kernel for side in sides for kernel in side], arguments)
     except Undecided as error:
         print(f"unknown: {printable(str(error))}", file=sys.stderr)
         return UNKNOWN

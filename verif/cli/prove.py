@@ -52,9 +52,10 @@ def run(arguments: argparse.Namespace) -> int:
 
 
 def _chosen(arguments: argparse.Namespace) -> list["Theorem"]:
-    from verif.prove.theorems.library import built_in, load
+    from verif.prove.shipped import shipped
+    from verif.prove.theorems.library import load
 
-    theorems = [theorem for path in arguments.files or [built_in()] for theorem in load(Path(path))]
+    theorems = [theorem for path in arguments.files or [shipped("proofs")] for theorem in load(Path(path))]
     wanted = set(arguments.only or ())
     if unknown := wanted - {name for theorem in theorems for name in (theorem.name, *theorem.about)}:
         known = ", ".join(theorem.name for theorem in theorems)

@@ -68,8 +68,8 @@ class Recording:
             listed = [{"file": f"{_digest(text)[:16]}.smt2", "solver": solver} for text, solver in questions.items()]
             files |= {entry["file"]: text for entry, text in zip(listed, questions)}
             # An answer is remembered, so a step that asks nothing may still use one.
-            steps.append({"step": step, "rests_on": _SOLVERS if listed else _EARLIER if asked else _ALONE})
-            steps[-1] |= {"questions": listed}
+            basis = _SOLVERS if listed else _EARLIER if asked else _ALONE
+            steps.append({"step": step, "rests_on": basis, "questions": listed})
             asked = asked or bool(listed)
         manifest = {"format": FORMAT, "verif": version("mlir-verif"), "function": name}
         manifest |= {side: where(function.location) for side, function in sides.items()}

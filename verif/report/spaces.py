@@ -69,11 +69,12 @@ def _drawing(drawing: "Drawing") -> str:
     badge = f' <span class="{verdict.verdict}">{verdict.verdict}</span>' if verdict else ""
     parts = [f"<h2>@{_text(drawing.function)}{badge}</h2>", _lines(details(verdict)) if verdict else ""]
     if drawing.sizes:
-        parts.append(
-            f"<p>Drawn at {_text(', '.join(f'{name} = {n}' for name, n in sorted(drawing.sizes.items())))}.</p>"
-        )
+        sizes = ", ".join(f"{name} = {size}" for name, size in sorted(drawing.sizes.items()))
+        parts.append(f"<p>Drawn at {_text(sizes)}.</p>")
     parts += [f'<p class="unknown">Not drawn: {_text(gap)}</p>' for gap in drawing.gaps]
     parts += [_panel(panel, verdict is not None) for panel in drawing.panels]
+    if verdict and verdict.proved and any(panel.has_fault for panel in drawing.panels):
+        parts.append("<p>The rewrite is proved, so what is marked in red changes no result.</p>")
     if not drawing.panels:
         parts.append("<p>There is nothing to draw: at these sizes it runs no affine loop over elements.</p>")
     titles = ("The model before", "The model after") if verdict else ("The model",)
@@ -92,7 +93,8 @@ def _panel(panel: "Panel", compared: bool) -> str:
         figures.append(f"<figure><figcaption>After</figcaption>{_grid(panel, after=True)}{_legend(panel)}</figure>")
     elif compared:
         figures.append("<p>No op after the rewrite could be matched with this one.</p>")
-    return f'<h3>{_text(panel.title)}</h3><p class="quiet">{" ".join(notes)}</p><div class="sides">{"".join(figures)}</div>'
+    heading = f'<h3>{_text(panel.title)}</h3><p class="quiet">{" ".join(notes)}</p>'
+    return f'{heading}<div class="sides">{"".join(figures)}</div>'
 
 
 def _colours(panel: "Panel") -> dict[str, str]:
@@ -132,7 +134,7 @@ def _grid(panel: "Panel", *, after: bool) -> str:
     if down is not None:
         shapes += [f'<text x="23" y="{place(down, at)}">{at}</text>' for at in spans[down]]
         shapes.append(f'<text class="axis" x="11" y="{_MARGIN - 18}">{panel.names[down]} ↓</text>')
-    shapes += [_arrow(*map(centre, arrow), after and panel.is_reversed(arrow)) for arrow in panel.arrows]
+    shapes += [_arrow(centre(arrow[0]), centre(arrow[1]), after and panel.is_reversed(arrow)) for arrow in panel.arrows]
     colours = _colours(panel)
     for point in panel.points:
         parts = [run.part for run in panel.runs[point]] if after and panel.runs else None

@@ -1,18 +1,21 @@
 """Chooses sizes at which a rewrite can be seen, and gathers what its picture shows."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from verif.core.errors import InputError
+from verif.core import clock
+from verif.core.errors import InputError, Undecided
 from verif.core.verdict import Options, Verdict
 from verif.mlir.source import argument_names
 from verif.prove.check import FunctionPair, check_pairs
 from verif.prove.models.reading import Kernel
 from verif.prove.polyhedra.model import Model
-from verif.prove.polyhedra.notation import Notation
+from verif.prove.polyhedra.notation import Notation, limited
 from verif.prove.polyhedra.panels import Panel, panels, sizes_near
 
 #: Sizes to try, until one shows a fault, or more than one part.
 _SIZES = (7, 11, 37, 150, 1100)
+_RETRY_SECONDS = 2
+#: For an integer argument that bounds no loop of BEFORE, such as a split point.
 _OFFSET = 3
 
 
@@ -48,17 +51,24 @@ def paired(before: list[Kernel], after: list[Kernel] | None = None) -> list[tupl
 def draw(before: Kernel, after: Kernel | None, fixed: dict[str, int], options: Options) -> Drawing:
     verdict = None
     if after:
-        (verdict,) = check_pairs([FunctionPair(before.name, before.function, after.function)], ("", ""), options)
+        pair = FunctionPair(before.name, before.function, after.function)
+        (verdict,) = check_pairs([pair], ("", ""), replace(options, timeout=clock.remaining() / 2))
     general = [side.model() for side in (before, after) if side]
     names, trace = argument_names(before.function), before.trace(fixed)
     candidates = [sizes_near(trace, size, _OFFSET) for size in _SIZES]
     if verdict and verdict.counterexample:
         candidates.append(sizes_near(before.trace(_sizes_of(verdict, names) | fixed), _SIZES[0], _OFFSET))
-    tried = []
+    tried: list[tuple[tuple[bool, bool], dict[str, int], list[Panel]]] = []
     for sizes in (dict(items) for items in dict.fromkeys(tuple(each.items()) for each in candidates)):
-        traces = [side.trace(sizes, names) for side in (before, after) if side]
-        old, *new = (Model("", each.steps, Notation(each.symbols)) for each in traces)
-        found = list(panels(old, new[0] if new else None))
+        try:
+            with limited(min(clock.remaining(), _RETRY_SECONDS) if tried else clock.remaining()):
+                traces = [side.trace(sizes, names) for side in (before, after) if side]
+                old, *new = (Model("", each.steps, Notation(each.symbols)) for each in traces)
+                found = list(panels(old, new[0] if new else None))
+        except Undecided:
+            if not tried:
+                raise
+            continue
         faulty = bool(verdict and verdict.refuted) and any(panel.has_fault for panel in found)
         tried.append(((faulty, any(len(panel.parts) > 1 for panel in found)), sizes, found))
         if verdict is None or (faulty if verdict.refuted else tried[-1][0][1]):
@@ -71,7 +81,7 @@ def draw(before: Kernel, after: Kernel | None, fixed: dict[str, int], options: O
 def _sizes_of(verdict: Verdict, names: list[str]) -> dict[str, int]:
     """The sizes and integers of its counterexample."""
     assert verdict.counterexample
-    sizes = {}
+    sizes: dict[str, int] = {}
     for name, value in zip(names, verdict.counterexample.inputs):
         shape = value.get("shape") if isinstance(value, dict) else value
         if isinstance(shape, list):

@@ -1,20 +1,32 @@
 """Finds the arrays that are only accumulated into, by one combiner whose result no order can change."""
 
 from collections.abc import Sequence
+from itertools import combinations_with_replacement
+from typing import NamedTuple
 
 from verif.core import terms as t
 from verif.core.integers import pull_multiples
+from verif.core.logic import equal, negate
+from verif.core.rewriting import Substitution, replace
 from verif.core.terms import Term
+from verif.prove.arithmetic.facts import Facts
 from verif.prove.models.steps import Array, Step, loads_in
+from verif.prove.solve import Solvers
 
 _EXACT = ("and", "or", "xor", "maximum", "minimum", "maxnum", "minnum")
 _ROUNDING = ("add", "mul")
 _ORDERED = "in order"
 
 
+class _Update(NamedTuple):
+    old: Term
+    new: Term
+    counters: t.Terms
+
+
 def in_any_order(array: Array, steps: Sequence[Step], observed: Sequence[Term], reassociate: bool) -> bool:
     """`observed` are the terms outside the steps that must keep their values."""
-    combiners: set[object] = set()
+    updates = []
     for step in steps:
         reads, writes = ([touch for touch in part if touch.array is array] for part in (step.reads, step.writes))
         if not reads and not writes:
@@ -25,8 +37,31 @@ def in_any_order(array: Array, steps: Sequence[Step], observed: Sequence[Term], 
         others.remove(new)
         if old in loads_in([*others, *observed]):
             return False
-        combiners |= _combiners(new, old, reassociate)
-    return len(combiners) <= 1 and _ORDERED not in combiners
+        updates.append(_Update(old, new, step.counters))
+    combiners = {name for old, new, _ in updates for name in _combiners(new, old, reassociate)}
+    plain = len(combiners) <= 1 and _ORDERED not in combiners
+    return plain or all(_commute(*pair) for pair in combinations_with_replacement(updates, 2))
+
+
+def _commute(first: _Update, second: _Update) -> bool:
+    """Whether a solver shows that two updates of an integer, in any two iterations, give the same in either order."""
+    if first.old.sort.kind not in ("int", "bool") or first.new.risky or second.new.risky:
+        return False
+    names = t.unused_names(t.mask_of(first.counters + second.counters))
+    later = Substitution(second.counters, [t.renamed(counter, next(names)) for counter in second.counters])
+
+    def one(value: Term) -> Term:
+        return replace(first.new, {first.old: value})
+
+    def other(value: Term) -> Term:
+        return replace(later(second.new), {later(second.old): value})
+
+    start = t.symbol("accumulator", first.old.sort)
+    if first.old in loads_in([one(start)]) or later(second.old) in loads_in([other(start)]):
+        # It is used under a binder, where `replace` does not reach.
+        return False
+    facts = Facts(Solvers(patient=True))
+    return facts.solvers.has_no_solution(facts.question(negate(equal(one(other(start)), other(one(start)))), wide=True))
 
 
 def _combiners(new: Term, old: Term, reassociate: bool) -> set[object]:

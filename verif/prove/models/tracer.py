@@ -53,11 +53,10 @@ class Tracer(Translator):
             refuse_overlap(self, value.type)
         shape = kind.dims(lambda d: self._symbol(f"dim({name}, {d})", INT, (0, IDEAL_LIMIT)))
         if shape is None:
-            found = self._symbol(name, kind.sort, None)
+            self.values[value] = self._symbol(name, kind.sort, None)
         else:
-            found = self.own(value, t.symbol(name, kind.sort, shape), name)
-        self.values[value] = found
-        return found
+            self.values[value] = self.own(value, t.symbol(name, kind.sort, shape), name)
+        return self.values[value]
 
     def alone(self, op: ir.Operation, names: Sequence[str]) -> None:
         """Runs a structured op on operands that are all different, even if they are one tensor, and marks it "op"."""
@@ -178,14 +177,14 @@ class Tracer(Translator):
             own = (*filter(None, dims), *rest)
         return (*loops, *own), len(own)
 
-    def _step(self, *, reading: bool) -> Step:
-        """The step that the next access belongs to."""
+    def _step(self, *, fresh: bool) -> Step:
+        """The step that the next access belongs to. One that is `fresh` cannot follow a write."""
         (point, own), time = self._point(), list[Term]()
         for depth, frame in enumerate(self.scope):
             time += (t.const(self._began[depth]), frame.counter) if frame.counter else ()
         last = self.trace.steps[-1] if len(self.trace.steps) > self._closed else None
         same = last and (last.scope, last.point, last.time[:-1]) == (self.scope, point, tuple(time))
-        if not last or not same or (reading and last.writes):
+        if not last or not same or (fresh and last.writes):
             self.trace.steps.append(Step(self.site, self.scope, point, own, (*time, t.const(next(self._clock)))))
         return self.trace.steps[-1]
 
@@ -217,18 +216,25 @@ class Tracer(Translator):
             self._store(self._arrays[view.buffer], view.locate(index), value)
 
     def _load(self, array: Array, index: Index, sort: Sort) -> Term:
-        step = self._step(reading=True)
+        step = self._step(fresh=True)
         name = t.symbol(f"read{len(self._readers)}", sort, (t.const(IDEAL_LIMIT),) * len(step.point))
         self._readers[name] = step
         step.reads.append(Touch(array, (*array.prefix, *index), read(name, step.point)))
         return step.reads[-1].value
 
     def _store(self, array: Array, index: Index, value: Term) -> None:
-        step, touch = self._step(reading=False), Touch(array, (*array.prefix, *index), value)
+        touch = Touch(array, (*array.prefix, *index), value)
         # Putting back what was just read, as bufferization does with each tile, is no access.
-        if touch not in step.reads or any(other.array is array for other in step.writes):
-            step.site = step.site if step.writes else self.site
-            step.writes.append(touch)
+        for last in self.trace.steps[-1:]:
+            if (
+                last.scope == self.scope
+                and touch in last.reads
+                and all(each.array is not array for each in last.writes)
+            ):
+                return
+        step = self._step(fresh=not loads_in([value]))
+        step.site = step.site if step.writes else self.site
+        step.writes.append(touch)
 
     def carry(
         self,

@@ -104,8 +104,7 @@ def _equal_sizes(trace: Trace) -> dict[str, Term]:
     always = [each.condition for each in trace.obligations if not each.scope and each.role == "defined"]
     for gap in (part.args[0] for whole in always for part in conjuncts(whole) if part.op == t.EQ):
         symbols = [part for part in (gap.args if gap.op == t.SUM else (gap,)) if part in trace.symbols]
-        last = max(symbols, key=order.index, default=None)
-        for other in (last - gap, last + gap) if last is not None and last.lo == 0 else ():
+        for last, other in ((size, size + gap * sign) for size in symbols if size.lo == 0 for sign in (1, -1)):
             if (other in trace.symbols and other.lo == 0) or (other.op == t.CONST and other.param >= 0):
                 ends = sorted({root(last), root(other)}, key=lambda end: order.index(end) if end in order else -1)
                 if len(ends) == 2 and ends[1].op != t.CONST:

@@ -4,6 +4,7 @@ This serves pictures only, at fixed sizes. No verdict rests on it.
 """
 
 from collections import Counter
+from functools import reduce
 
 import islpy as isl
 
@@ -34,7 +35,7 @@ class Names:
         known, shapes = [], Counter[str]()
         for array, name in model.names.items():
             labels = [f"argument {array.name}"] if array.kind == "argument" else []
-            labels += [] if array.result is None else [f"result {array.result}"]
+            labels += [] if array.result is None else [f"result {array.result} {array.shape}"]
             if array.kind == "temporary" and not array.prefix and not labels:
                 shapes[str(array.shape)] += 1
                 labels.append(f"{_TEMPORARY} {array.shape} {shapes[str(array.shape)]}")
@@ -58,19 +59,14 @@ class Names:
 
 def stands_for(old: Statement, new: Statement, names: tuple[Names, Names]) -> isl.Map | None:
     """From iterations of `old` to those of `new`; None if they are not the same computation."""
-    if _kind(old) != _kind(new):
+    if _kind(old) != _kind(new) or not new.exact:
         return None
     matches = []
     for first, second in zip((*old.reads, *old.writes), (*new.reads, *new.writes)):
         ours, theirs = names[0].of(first), names[1].of(second)
         shared = [ours[name].apply_range(theirs[name].reverse()) for name in ours.keys() & theirs.keys()]
-        if shared:
-            matches.append(maps_of(union(shared)))
-        elif all(any(not name.startswith(_TEMPORARY) for name in side) for side in (ours, theirs)):
+        matches += shared
+        if not shared and all(any(not name.startswith(_TEMPORARY) for name in side) for side in (ours, theirs)):
             return None
-    if not matches or not all(matches):
-        return None
-    relation = matches[0][0]
-    for (match,) in matches[1:]:
-        relation = relation.intersect(match)
-    return None if relation.is_empty() else relation.coalesce()
+    relation = reduce(isl.Map.intersect, matches) if matches else None
+    return None if relation is None or relation.is_empty() else relation.coalesce()

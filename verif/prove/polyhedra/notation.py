@@ -2,12 +2,15 @@
 
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from functools import reduce
 from itertools import chain, count, repeat
 
 import islpy as isl
 
+from verif.core import clock
 from verif.core import terms as t
+from verif.core.errors import OutOfTime, Undecided
 from verif.core.integers import expand
 from verif.core.logic import conjuncts
 from verif.core.printing import show
@@ -17,11 +20,29 @@ from verif.prove.models.steps import counters_of
 
 _KEYWORDS = "and ceil ceild exists false floor floord implies infinity infty max min mod nan not or rat true"
 _COORDINATES = "ijklmnuvwxyz"
+_OPERATIONS_A_SECOND = 3_000_000
 PARAM, IN, OUT = isl.dim_type.param, isl.dim_type.in_, isl.dim_type.out
 
 
 class NotAffine(Exception):
     pass
+
+
+@contextmanager
+def limited(seconds: float) -> Iterator[None]:
+    """Stops the block with `OutOfTime`. isl cannot be interrupted, so its share is counted in operations."""
+    context = isl.DEFAULT_CONTEXT
+    outer = context.get_max_operations()
+    context.reset_operations()
+    context.set_max_operations(int(min(max(seconds, 0), 1e6) * _OPERATIONS_A_SECOND) + 1)
+    try:
+        with clock.limit(seconds), clock.deep():
+            yield
+    except isl.Error as error:
+        raise OutOfTime("time ran out") if "operations" in str(error) else Undecided(f"isl failed: {error}") from None
+    finally:
+        context.reset_operations()
+        context.set_max_operations(outer)
 
 
 class Notation:
@@ -135,6 +156,8 @@ class Points:
 
     def _value(self, term: Term) -> isl.PwAff:
         op, args = term.op, term.args
+        if term.sort.kind != "int":
+            raise NotAffine
         if op in (t.CONST, t.SUM):
             parts, constant = expand(term)
             scaled = (self.value(part).scale_val(isl.Val(str(scale))) for part, scale in parts.items())

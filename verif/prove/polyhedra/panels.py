@@ -74,7 +74,7 @@ def sizes_near(trace: Trace, size: int, offset: int) -> dict[str, int]:
         )
         (values[symbol],) = _first(choices.lexmax() if above.is_empty() else above)
         legal = legal.fix_val(PARAM, position, isl.Val(str(values[symbol])))
-    fixed = {name: values[term] if term in values else term.param for name, term in trace.sizes.items()}
+    fixed = {name: values.get(term, term.param) for name, term in trace.sizes.items()}
     return fixed | {trace.symbols[symbol]: value for symbol, value in values.items()}
 
 

@@ -1,27 +1,30 @@
 """The exact set of points at which a nest can be split along one dimension, with no clamp.
 
-The two parts must run the iterations of the whole, each once. Then they compute the same if every read still gets its
-value from the same write, and every element that outlives the nest has the same last writer.
+The two parts must run the iterations of the whole, each once. Then they compute the same if every read that matters
+gets its value from the same write, and every element that outlives the nest has the same last writer.
 """
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import reduce
+from functools import cached_property, reduce
 
 import islpy as isl
 
 from verif.core import clock
 from verif.core.errors import Undecided
+from verif.core.terms import Term
 from verif.core.verdict import Verdict
 from verif.prove.models.reductions import in_any_order
-from verif.prove.models.steps import Array, Mark, Trace, counters_of
+from verif.prove.models.steps import Array, Mark, Trace, counters_of, loads_in
 from verif.prove.polyhedra.model import Model, Statement, union
-from verif.prove.polyhedra.notation import PARAM, Notation, parameters_of
+from verif.prove.polyhedra.notation import PARAM, Notation, limited, parameters_of
 
 _POINT = "p"
 _ANY = isl.Set(f"[{_POINT}] -> {{ : }}")
-_SAMPLES = 3
+_SAMPLES, _ROUNDS = 3, 6
+_CLOSURE_SECONDS = 0.2
 
 
 @dataclass
@@ -54,16 +57,17 @@ def safe_points(trace: Trace, dim: int, reassociate: bool) -> SafePoints:
     cuts = _Cuts(notation, loop or nest, 0 if loop else dim, is_loop=loop is not None)
     parts = {each: _part(each, model, nest, loop, dim) for each in model.statements}
     observed = [term for each in trace.obligations for term in each.terms]
-    safe, broken, doubt = cuts.allowed, [], ""
+    inside = [step for step in nest.steps if len(step.point) > nest.depth]
+    safe, broken, doubt, liveness = cuts.allowed, [], "", _Liveness(model, nest, observed)
     for array in dict.fromkeys(access.array for each in model.statements for access in each.writes):
         clock.tick()
-        if in_any_order(array, [step for step in nest.steps if len(step.point) > nest.depth], observed, reassociate):
+        if in_any_order(array, inside, observed, reassociate):
             continue
-        unsafe, exact = _reordered(array, parts, cuts.allowed, outlives=len(array.prefix) <= nest.depth)
+        unsafe, exact = _reordered(array, parts, cuts.allowed, liveness)
         if not unsafe.intersect(notation.legal_sizes()).is_empty():
             safe = safe.subtract(unsafe).coalesce()
             broken.append(array.name or f"the array made at {array.site.location}")
-            doubt = doubt or ("" if exact else f"the accesses to {broken[-1]} are not affine, so all may conflict")
+            doubt = doubt or ("" if exact else f"which of the accesses to {broken[-1]} matter is not known exactly")
     legal = notation.legal_sizes()
     points = notation.ordered(_as_points(_any_of(_widest(safe, legal))))
     unsafe = cuts.allowed.subtract(safe).intersect(legal)
@@ -118,7 +122,46 @@ def _part(statement: Statement, model: Model, nest: Mark, loop: Mark | None, dim
     return isl.Map.from_domain_and_range(statement.domain, isl.Set(f"{{ [{number}] }}"))
 
 
-def _reordered(array: Array, parts: dict[Statement, isl.Map], allowed: isl.Set, outlives: bool) -> tuple[isl.Set, bool]:
+class _Liveness:
+    """The iterations whose reads matter: what they write is there at the end, or is read by another such iteration."""
+
+    def __init__(self, model: Model, nest: Mark, observed: Sequence[Term]) -> None:
+        self.model, self.depth, self.observed = model, nest.depth, observed
+
+    def outlives(self, array: Array) -> bool:
+        return len(array.prefix) <= self.depth
+
+    @cached_property
+    def iterations(self) -> tuple[isl.UnionSet, bool]:
+        """At least those, and whether there are no others."""
+        model, checked = self.model, {load.args[0] for load in loads_in(self.observed)}
+        if not model.exact:
+            return model.domain, False
+        kept = union(a.relation for each in model.statements for a in each.writes if self.outlives(a.array))
+        live = _last_writers(kept, model.schedule).range()
+        for each in model.statements:
+            if len(each.step.point) == self.depth or any(read.value.args[0] in checked for read in each.step.reads):
+                live = live.add_set(each.domain)
+        sources, found = model.flow.reverse(), model.domain
+        for attempt in range(_ROUNDS):
+            # Dependences have no cycle, so a set in which each iteration is needed by another is the least one.
+            fewer = live.union(found.apply(sources)).coalesce()
+            if found.is_subset(fewer):
+                return found, True
+            found = fewer
+            if attempt == _ROUNDS // 2:
+                with suppress(Undecided), limited(_CLOSURE_SECONDS):
+                    found = found.intersect(live.union(live.apply(sources.transitive_closure()[0]))).coalesce()
+        return model.domain, False
+
+
+def _last_writers(writes: isl.UnionMap, schedule: isl.UnionMap) -> isl.UnionMap:
+    return writes.reverse().apply_range(schedule).lexmax().apply_range(schedule.reverse())
+
+
+def _reordered(
+    array: Array, parts: dict[Statement, isl.Map], allowed: isl.Set, liveness: _Liveness
+) -> tuple[isl.Set, bool]:
     """Where the split changes what is read from an array or left in it, and whether that is exact."""
     reads = [access for each in parts for access in each.reads if access.array is array]
     stores = [access for each in parts for access in each.writes if access.array is array]
@@ -132,16 +175,20 @@ def _reordered(array: Array, parts: dict[Statement, isl.Map], allowed: isl.Set, 
     if swapped.is_empty() or not exact:
         return swapped, exact
 
+    live, exact = liveness.iterations
+
     def last_writes(schedule: isl.UnionMap) -> Iterator[isl.UnionMap]:
         for access in reads:
-            info = isl.UnionAccessInfo.from_sink(union([access.relation])).set_must_source(writes)
+            info = isl.UnionAccessInfo.from_sink(union([access.relation]).intersect_domain(live)).set_must_source(
+                writes
+            )
             yield info.set_schedule_map(schedule).compute_flow().get_full_must_dependence()
-        if outlives:
-            yield writes.reverse().apply_range(schedule).lexmax().apply_range(schedule.reverse())
+        if liveness.outlives(array):
+            yield _last_writers(writes, schedule)
 
     before, after = before.intersect_params(swapped), part.flat_range_product(before).intersect_params(swapped)
     changes = (old.subtract(new).union(new.subtract(old)) for old, new in zip(last_writes(before), last_writes(after)))
-    return _any_of(change.params() for change in changes), True
+    return _any_of(change.params() for change in changes), exact
 
 
 def _any_of(sets: Iterable[isl.Set]) -> isl.Set:

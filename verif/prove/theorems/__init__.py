@@ -10,6 +10,7 @@ from verif.prove.theorems.formula import (
     implies,
     inside,
     scaled_division,
+    scaling,
     unique_quotient,
     within,
 )
@@ -26,6 +27,7 @@ __all__ = [
     "implies",
     "inside",
     "scaled_division",
+    "scaling",
     "theorem",
     "unique_quotient",
     "within",

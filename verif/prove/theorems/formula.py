@@ -115,6 +115,11 @@ def unique_quotient(dividend: Formula, divisor: Formula, quotient: Formula) -> F
     return implies(within(dividend - quotient * divisor, divisor), dividend // divisor == quotient)
 
 
+def scaling(factor: Formula, number: Formula) -> Formula:
+    """A lemma for inequalities: a positive factor keeps a sign, and a negative number stays a whole factor below 0."""
+    return implies(factor > 0, choose(number >= 0, factor * number >= 0, factor * number <= -factor))
+
+
 def scaled_division(dividend: Formula, divisor: Formula, weight: Formula) -> Formula:
     """A lemma for sums of digits: quotient and remainder add up under any weight."""
     parts = weight * divisor * (dividend // divisor) + weight * (dividend % divisor)

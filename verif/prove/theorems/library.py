@@ -10,12 +10,6 @@ from verif.core.errors import InputError
 from verif.prove.theorems.statement import Theorem
 
 
-def built_in() -> Path:
-    """A wheel has `proofs/` inside the package, and a checkout has it beside the package."""
-    package = Path(__file__).parents[2]
-    return package / "proofs" if (package / "proofs").is_dir() else package.parent / "proofs"
-
-
 def load(path: Path) -> list[Theorem]:
     """The theorems of a file, or of each file in a folder, in the order of the text."""
     if not path.exists():

@@ -2,13 +2,13 @@
 
 from dataclasses import replace
 
-from verif.core import clock
 from verif.core.errors import Undecided
 from verif.core.verdict import Options, Verdict
 from verif.mlir.bindings import ir
 from verif.mlir.source import argument_names
 from verif.prove.models.steps import Trace
 from verif.prove.models.tracing import on_buffers, trace_alone, trace_extent, trace_function
+from verif.prove.polyhedra.notation import limited
 from verif.prove.polyhedra.safe_points import SafePoints, safe_points
 from verif.transforms import ops
 from verif.transforms.gate import Gate
@@ -18,19 +18,24 @@ from verif.transforms.structured.nests import NESTS, loop_of, split_nest
 from verif.transforms.structured.spaces import space_of
 from verif.transforms.structured.split import split
 
+#: For one counterexample.
+_SECONDS = 10
+
 
 def find(op: ir.Operation, dim: int, options: Options) -> SafePoints:
     """Raises `Refused` if there is no exact model of the loops."""
     try:
-        with clock.limit(options.timeout), clock.deep():
+        with limited(options.timeout):
             found = safe_points(_trace(op, dim), dim, options.reassociate)
     except Undecided as error:
         raise Refused.because(f"{ops.describe(op)}: its safe points are not known: {error}") from None
     for point in found.outside:
+        if not found.exact:
+            break
         verdict = _attempt(op, dim, point, options)
         if verdict.refuted:
             found.refutation = found.refutation or replace(verdict, reason=f"at {point}, {verdict.reason}")
-        elif found.exact:
+        else:
             outcome = "is proved all the same" if verdict.proved else f"is not refuted: {verdict.reason}"
             found.doubt = f"a split at {point} changes the order of accesses to {found.broken[0]}, but {outcome}"
     return found
@@ -63,7 +68,10 @@ def _trace(op: ir.Operation, dim: int) -> Trace:
 def _attempt(op: ir.Operation, dim: int, point: int, options: Options) -> Verdict:
     """The verdict on a split of a copy."""
     *_, module = ops.ancestors(op)
-    copy, gate = module.clone(ip=False).operation, Gate(replace(options, infer=False, certificate=None))
+    copy, gate = (
+        module.clone(ip=False).operation,
+        Gate(Options(min(options.timeout, _SECONDS), options.reassociate, infer=False)),
+    )
     twin = ops.walk(copy)[ops.walk(module).index(op)]
     try:
         split_nest(gate, twin, dim, point) if op.name in NESTS else split(gate, twin, dim, [point])
