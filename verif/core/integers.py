@@ -72,6 +72,7 @@ def _accumulate(parts: dict[t.Term, int], term: t.Term, scale: int) -> int:
     return scale * term.param[1]
 
 
+@t.cached
 def add(left: t.Term, right: t.Term | int, scale: int = 1) -> t.Term:
     """`left + scale * right`."""
     if right is t.ZERO:
@@ -116,6 +117,7 @@ def monomials(term: t.Term) -> dict[t.Term, int]:
     return parts
 
 
+@t.cached
 def multiply(left: t.Term, right: t.Term) -> t.Term:
     if left.op == t.CONST:
         left, right = right, left
@@ -161,6 +163,7 @@ def pull_multiples(dividend: t.Term, divisor: t.Term) -> tuple[t.Term, t.Term]:
     return (quotient, remainder) if shorter else (t.ZERO, dividend)
 
 
+@t.cached
 def divide(dividend: t.Term, divisor: t.Term) -> t.Term:
     """Floor division. Where the divisor is not positive the value means nothing, and nothing may depend on it."""
     if divisor is t.ONE:

@@ -1,5 +1,6 @@
 """The verdict on one pair of functions: prove it, or else refute it, or else say what stayed open."""
 
+import gc
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
@@ -44,7 +45,7 @@ def check_functions(before: ir.Operation, after: ir.Operation, options: Options)
         return verdict
     t.forget()
     try:
-        with clock.limit(options.timeout), clock.deep():
+        with clock.limit(options.timeout), clock.deep(), _without_collector():
             return _Check(_with_assumptions(translate(before), options), translate(after), options).verdict()
     except Undecided as error:
         return Verdict("unknown", reason=str(error))
@@ -78,6 +79,17 @@ def _with_assumptions(program: Program, options: Options) -> Program:
 def _iterations(program: Program) -> float:
     parts = t.walk([output.value for output in program.outputs])
     return sum(work(Loop.of(part)) for part in parts if part.op == t.LOOP and not part.free)
+
+
+@contextmanager
+def _without_collector() -> Iterator[None]:
+    """Terms live until the check ends, so looking for garbage among them only takes time."""
+    thresholds = gc.get_threshold()
+    gc.set_threshold(thresholds[0] and 1_000_000)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*thresholds)
 
 
 @contextmanager

@@ -37,7 +37,8 @@ def weakest(arguments: list[Argument], facts: Facts, doubts: list[Doubt], attemp
             return None
         excluded.append(best[0])
         forms = (best[1].condition(possible), negate(possible.without(best[1]).condition(possible)))
-        condition = min((_tidied(form, facts) for form in forms), key=lambda form: len(list(t.walk([form]))))
+        condition = min(forms, key=lambda form: len(list(t.walk([form]))))
+        condition = _tidied(condition, facts) if terms == symbols else condition
         if condition.op == t.CONST or (condition.op == t.OR and len(condition.args) > _MAX_CASES):
             return None
         text = printer.condition(condition)
