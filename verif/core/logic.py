@@ -8,6 +8,8 @@ from verif.core.integers import expand, polynomial
 from verif.core.sorts import BOOL, INT
 from verif.core.terms import FALSE, TRUE, Term
 
+_ELEMENTS = (t.READ, t.VAR, t.FOLD, t.ITE)
+
 
 def truth(value: bool) -> Term:
     return TRUE if value else FALSE
@@ -153,7 +155,9 @@ def ite(condition: Term, then: Term, otherwise: Term) -> Term:
     if otherwise.op == t.ITE and otherwise.args[0] is condition:
         return ite(condition, then, otherwise.args[2])
     risky = then.risky or otherwise.risky
-    if then.sort is BOOL and not risky:
+    # A choice by index between elements stays one, so that the guard of an update can be seen.
+    elements = not condition.data and (then.op in _ELEMENTS or otherwise.op in _ELEMENTS)
+    if then.sort is BOOL and not risky and not elements:
         if then is TRUE or otherwise is TRUE:
             return implies(negate(condition), otherwise) if then is TRUE else implies(condition, then)
         return any_of([both(condition, then), both(negate(condition), otherwise)])

@@ -9,7 +9,7 @@ from itertools import permutations
 
 from verif.core import terms as t
 from verif.core.integers import expand, pull_multiples
-from verif.core.logic import all_of, any_of, negate
+from verif.core.logic import all_of, any_of, equal, negate
 from verif.core.sorts import BOOL
 from verif.core.terms import FALSE, Term
 
@@ -64,7 +64,8 @@ def _definition(unknown: Term) -> Term:
         return eq(args[0] - (args[0] + span // 2) // span * span - unknown)
     if op == t.ITE:
         condition, then, otherwise = args
-        return any_of([all_of([condition, eq(unknown - then)]), all_of([negate(condition), eq(unknown - otherwise)])])
+        same = equal if unknown.sort is BOOL else lambda a, b: eq(a - b)
+        return any_of([all_of([condition, same(unknown, then)]), all_of([negate(condition), same(unknown, otherwise)])])
     return t.TRUE
 
 
@@ -98,6 +99,8 @@ class Question:
                 self.unknowns[unknown] = None
                 if unknown.sort is not BOOL:
                     self._define(unknown)
+                elif unknown.op == t.ITE:
+                    self.add([_definition(unknown)])
 
     def unless_positive(self, term: Term) -> Term:
         return FALSE if self.ranges(term)[0] > 0 else ge(-term)

@@ -103,6 +103,8 @@ def holding(condition: Term) -> int:
         return _packed(column(args[0])[0] == 0)
     if op == t.NOT:
         return ALL ^ holding(args[0])
+    if op == t.ITE:
+        return holding(args[0]) & holding(args[1]) | ~holding(args[0]) & holding(args[2])
     if op in (t.AND, t.OR):
         return reduce(int.__and__ if op == t.AND else int.__or__, [holding(arg) for arg in args])
     return _packed(_free(condition, 0, 1)[0] > 0)

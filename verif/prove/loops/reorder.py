@@ -9,8 +9,8 @@ from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
 from verif.core import terms as t
-from verif.core.integers import monomials, weighted
-from verif.core.logic import any_of, both, equal, indicator, ite, negate
+from verif.core.integers import monomials, weighted, wrap
+from verif.core.logic import any_of, both, equal, indicator, ite, less, negate
 from verif.core.loops import Loop
 from verif.core.rewriting import Substitution, replace, substitute
 from verif.core.scalars import neutral, value_of
@@ -24,7 +24,7 @@ from verif.prove.unify import guesses
 if TYPE_CHECKING:
     from verif.prove.compare import Comparison
 
-_IDEMPOTENT = ("and", "or", "maximum", "minimum", "maxnum", "minnum", t.MIN, t.MAX)
+_IDEMPOTENT = ("and", "or", "maximum", "minimum", "maxnum", "minnum", t.MIN, t.MAX, "unsigned min", "unsigned max")
 _MAX_SUMMANDS, _MAX_UNLIKE = 1200, 16
 
 
@@ -48,6 +48,8 @@ def _combiner(term: Term) -> Combiner | None:
         if not branches:
             return None
         term = branches[0]
+    if term.op == t.WRAP and term.args[0].op in (t.MIN, t.MAX):
+        return Combiner(f"unsigned {term.args[0].op}", term.param)
     if term.op == t.WRAP:
         return Combiner("product" if term.args[0].op == t.PRODUCT and _carries(term.args[0]) else "sum", term.param)
     if term.op == t.APPLY and term.param[0] in ("add", "mul", "xor", *_IDEMPOTENT):
@@ -94,6 +96,10 @@ class _Bag:
             return monomials(term.args[0])
         if term.op == t.WRAP and term.param is sort and name == "product" and term.args[0].op == t.PRODUCT:
             args = term.args[0].args
+        elif term.op == t.WRAP and term.param is sort and name == f"unsigned {term.args[0].op}":
+            args = tuple([wrap(arg, term.param) for arg in term.args[0].args])
+            if term.args[0].args != tuple([x + indicator(less(x, 0)) * (1 << term.param.width) for x in args]):
+                return None
         elif term.op == t.APPLY and term.param[0] == name and term.sort is sort:
             if self.rounds and not self.free and "reassoc" not in term.param[1]:
                 return None
@@ -111,6 +117,8 @@ class _Bag:
         name, sort = self.combiner
         if name in ("sum", "product"):
             return term is (t.ZERO if name == "sum" else t.ONE)
+        if name.startswith("unsigned"):
+            return term is t.const(-1 if name.endswith("min") else 0)
         if name == "add" and self.free:
             return term.op == t.CONST and value_of(term) == 0
         return term is {t.AND: TRUE, t.OR: t.FALSE}.get(name) if sort is None else term is neutral(name, sort)
