@@ -9,11 +9,11 @@ from commandline import verif as run
 pytest.importorskip("cvc5")
 
 
-SUM = """func.func @"../m"(%a: i8, %b: i8) -> i8 {
-  %both = arith.andi %a, %b : i8
-  %either = arith.ori %a, %b : i8
-  %r = arith.addi %a, %b : i8
-  return %r : i8
+SUM = """func.func @"../m"(%a: i32, %b: i32) -> i32 {
+  %both = arith.andi %a, %b : i32
+  %either = arith.ori %a, %b : i32
+  %r = arith.addi %a, %b : i32
+  return %r : i32
 }"""
 
 

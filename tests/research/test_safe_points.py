@@ -66,7 +66,9 @@ def test_an_inner_float_reduction_splits_only_at_its_ends_and_shows_why():
         ("i32", "arith.addi %old, %new overflow<nsw>", ENDS),
     ],
 )
-def test_the_combiner_decides(kind, step, expected):
+def test_the_combiner_decides(kind, step, expected, monkeypatch):
+    # The set does not depend on the search for a counterexample.
+    monkeypatch.setattr("verif.transforms.structured.safe_points._SECONDS", 0.01)
     assert same(safe_points(sums(kind, step), "linalg.reduce", 2), expected)
 
 
