@@ -35,9 +35,9 @@ from verif.prove import refinement
 
 #: For the rewrite as it was made. A mutant gets some times what that proof took, since most are wrong, and a prover
 #: that cannot run anything would spend all its time on those.
-_SECONDS, _TIMES_AS_LONG, _LEAST_SECONDS = 0.5, 5, 0.04
-_MUTANTS_OF_A_REWRITE = 12
-_INPUTS = 16
+_SECONDS, _TIMES_AS_LONG, _LEAST_SECONDS = 0.3, 5, 0.025
+_MUTANTS_OF_A_REWRITE = 20
+_INPUTS = 12
 _PROGRAMS_IN_A_BATCH = 200
 #: The prover has most ways to go wrong on loops and on positions.
 _FAMILIES = (*FAMILIES, "linalg", "linalg", "tensor", "affine")
