@@ -1,7 +1,7 @@
 """Writes small programs, rewrites them and evaluates the result."""
 
 import numpy as np
-from hypothesis import HealthCheck, settings
+from hypothesis import HealthCheck, Phase, settings
 from hypothesis import strategies as st
 
 from verif.core import execution
@@ -12,9 +12,9 @@ from verif.transforms.schedule import Schedule
 
 
 def seeded(examples):
-    return settings(
-        max_examples=examples, derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
-    )
+    """Nothing is shrunk: each attempt at a question that the prover leaves open can take seconds."""
+    quiet = {"deadline": None, "database": None, "suppress_health_check": list(HealthCheck)}
+    return settings(max_examples=examples, derandomize=True, phases=[Phase.generate], **quiet)
 
 
 def function(arguments, body, **results):

@@ -123,3 +123,19 @@ def test_gate_stops_a_consumer_on_the_wrong_box(box_at_the_origin):
     schedule = verif.Schedule(LAYER)
     schedule.tile(schedule.find("linalg.matmul"), [2])
     assert_stopped(schedule, lambda: schedule.fuse_consumer(schedule.find("linalg.square")))
+
+
+@pytest.mark.parametrize("depth", [0, 3])
+def test_a_consumer_runs_after_the_tiled_reduction(depth):
+    schedule = verif.Schedule(LAYER)
+    schedule.tile(schedule.find("linalg.matmul"), [2, 3, 2])
+    schedule.fuse_consumer(schedule.find("linalg.square"))
+    assert (loops_around(schedule, "linalg.matmul"), loops_around(schedule, "linalg.square")) == (3, 2)
+    assert_same(LAYER, schedule, [[5, depth], [depth, 4], [5, 4], [5, 4]])
+
+
+def test_a_loop_over_the_reduction_alone_takes_no_consumer():
+    schedule = verif.Schedule(LAYER)
+    schedule.tile(schedule.find("linalg.matmul"), [0, 0, 2])
+    with pytest.raises(verif.Refused, match="does not build its operand with one insert_slice"):
+        schedule.fuse_consumer(schedule.find("linalg.square"))

@@ -86,7 +86,8 @@ def test_a_value_from_outside_may_be_unspecified():
     [
         "%x = memref.subview %m[0] [4] [1] : !m to memref<4xi32, strided<[1]>>\n"
         "%y = memref.subview %m[1] [4] [1] : !m to memref<4xi32, strided<[1], offset: 1>>",
-        "%alias = arith.select %c, %m, %m : !m\n%x = memref.subview %alias[0] [4] [1] : !m to memref<4xi32, strided<[1]>>\n"
+        "%alias = arith.select %c, %m, %m : !m\n"
+        "%x = memref.subview %alias[0] [4] [1] : !m to memref<4xi32, strided<[1]>>\n"
         "%y = memref.subview %m[1] [4] [1] : !m to memref<4xi32, strided<[1], offset: 1>>",
     ],
     ids=["views", "select"],
@@ -168,3 +169,57 @@ def test_a_module_of_the_bindings_is_copied():
     before, schedule = str(module), verif.Schedule(module)
     schedule.generalize(schedule.find("linalg.matmul"))
     assert str(module) == before and count(schedule, "linalg.generic") == 1
+
+
+def test_a_module_that_was_built_with_the_bindings():
+    from iree.compiler.dialects import func, linalg
+
+    with ir.Context(), ir.Location.unknown():
+        module, kind = ir.Module.create(), ir.RankedTensorType.get([8, 8], ir.F32Type.get())
+        with ir.InsertionPoint(module.body):
+            func.FuncOp.from_py_func(kind, kind, kind, name="f")(lambda a, b, c: linalg.matmul(a, b, outs=[c]))
+    schedule = verif.Schedule(module)
+    schedule.split(schedule.find("linalg.matmul"), 0, 3)
+    assert count(schedule, "linalg.matmul") == 2 and verif.check(module, str(schedule)).proved
+
+
+def test_an_atomic_block_that_raises_is_undone():
+    schedule = verif.Schedule(MATMUL)
+    before, op, end = str(schedule), schedule.find("linalg.matmul"), schedule.find("func.return")
+    with pytest.raises(verif.InputError), schedule.atomic():
+        low, _ = schedule.split(op, 0, 2)
+        schedule.tile(low, [-1])
+    assert (str(schedule), schedule.verdicts, low.stale) == (before, [], True)
+    assert schedule.find("func.return") is end and all(schedule.split(op, 1, 2))
+
+
+CALLER = """
+!t = tensor<?x?xf32>
+func.func @g(%a: !t, %p: index) -> !t {
+  %r = call @f(%a, %a, %a, %p) : (!t, !t, !t, index) -> !t
+  return %r : !t
+}"""
+
+
+def bound_by_the_input(schedule):
+    """After tiling the rows of the output, makes the loop run over those of the first input."""
+    loop = schedule.tile(schedule.find("linalg.matmul"), [1]).loops[0].op
+    first = ops.body(loop.parent).arguments[0]
+
+    def make():
+        rows = index.value(index.dim(first, 0))
+        copy = ops.clone(loop)
+        copy.operands[1] = rows
+        return copy.results
+
+    return schedule.gate.replace([loop], make)
+
+
+def test_a_step_need_only_be_right_where_the_source_is_defined():
+    schedule = verif.Schedule(MATMUL)
+    assert bound_by_the_input(schedule).verdict.proved and verif.check(MATMUL, str(schedule)).proved
+
+
+def test_a_function_that_is_called_is_held_to_what_it_has_become():
+    with pytest.raises(verif.Refused, match="refuted"):
+        bound_by_the_input(verif.Schedule(MATMUL + CALLER))

@@ -121,7 +121,7 @@ def test_gate_stops_a_pad_that_is_inserted_at_the_wrong_end(monkeypatch):
 def varying(name, size, upper, step):
     made = {
         "tensor.empty": "%e = tensor.empty(%size) : !t\n%t = linalg.fill ins(%one : i32) outs(%e : !t) -> !t",
-        "tensor.pad": "%t = tensor.pad %a low[%size] high[%i] {\n^bb0(%j: index):\ntensor.yield %one : i32\n} : !t to !t",
+        "tensor.pad": "%t = tensor.pad %a low[%size] high[%i] {^bb0(%j: index): tensor.yield %one : i32} : !t to !t",
     }[name]
     return f"""
     !t = tensor<?xi32>
@@ -153,7 +153,8 @@ def test_making_a_random_op_independent(name, size, upper, step, p):
     assert schedule.make_independent(schedule.find(name)).name == "tensor.extract_slice"
     stack, counter = list(schedule.find(name).op.operands), ops.body(schedule.find("scf.for").op).arguments[0]
     while stack:
-        assert (value := stack.pop()) != counter
+        value = stack.pop()
+        assert value != counter
         stack += source.operands if (source := ops.producer(value)) else []
     assert_same(text, schedule, [filled([3]), filled([]), p])
 

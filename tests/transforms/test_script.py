@@ -53,7 +53,8 @@ def test_handles_and_parameters_cross_to_mlir_and_back():
         "%i = transform.structured.interchange %g iterator_interchange = [1, 0, 2] : (!T) -> !T",
         "%both = transform.merge_handles %i, %fill : !T",
         "%two = transform.num_associations %both : (!T) -> !transform.param<i64>",
-        "%t, %l = transform.structured.tile_using_for %both tile_sizes [%two] : (!T, !transform.param<i64>) -> (!T, !T)",
+        "%t, %l = transform.structured.tile_using_for %both tile_sizes [%two]",
+        "  : (!T, !transform.param<i64>) -> (!T, !T)",
     )
     assert count(schedule, "scf.for") == 2 and "verif.mark" not in str(schedule)
     assert_same(LAYER, schedule, LAYER_INPUTS)
@@ -76,7 +77,8 @@ def test_a_foreign_op_may_not_change_a_signature():
     with pytest.raises(verif.Refused, match="signature would change"):
         applied(
             MATMUL,
-            '%m = transform.apply_registered_pass "one-shot-bufferize" with options = {"bufferize-function-boundaries" = true}',
+            '%m = transform.apply_registered_pass "one-shot-bufferize"',
+            '  with options = {"bufferize-function-boundaries" = true}',
             "  to %root : (!T) -> !T",
         )
 
@@ -102,7 +104,8 @@ def test_our_patterns_and_mlirs_in_one_op():
       %y = tensor.extract_slice %x[%two] [2] [1] : tensor<6xf32> to tensor<2xf32>
       return %y : tensor<2xf32>
     }"""
-    patterns = "transform.apply_patterns.canonicalization transform.apply_patterns.tensor.merge_consecutive_insert_extract_slice"
+    patterns = "transform.apply_patterns.canonicalization "
+    patterns += "transform.apply_patterns.tensor.merge_consecutive_insert_extract_slice"
     schedule = applied(text, match("%f", "func.func"), f"transform.apply_patterns to %f {{ {patterns} }} : !T")
     assert "tensor.extract_slice %arg0[3] [2] [1]" in str(schedule)
 
@@ -131,3 +134,62 @@ def test_include_and_a_script_inside_the_module():
     schedule = verif.Schedule(MATMUL + text + helper.replace("!T", "!transform.any_op"))
     schedule.run_script()
     assert count(schedule, "linalg.generic") == 1
+
+
+def test_a_step_on_several_targets_is_applied_to_all_or_to_none():
+    schedule = verif.Schedule(MATMUL + TOTAL.replace("@f", "@g"))
+    before = str(schedule)
+    both = '%op = transform.structured.match ops{["linalg.matmul", "linalg.reduce"]} in %root : (!T) -> !T'
+    with pytest.raises(verif.Refused, match=r":4:10: transform\.structured\.split: "):
+        schedule.run_script(script(both, "%parts = transform.structured.split %op after 1 {dimension = 1} : !T"))
+    assert (str(schedule), schedule.verdicts) == (before, [])
+
+
+def test_a_failed_alternative_is_undone_and_the_next_is_tried():
+    def alternative(how, sizes):
+        tile = f"%t, %l = transform.structured.tile_using_{how} %g tile_sizes {sizes} : (!T) -> (!T, !T)"
+        return f"{{ ^bb0(%scope: !T):\n{MATCH.replace('%root', '%scope')}\n{GENERALIZE}\n{tile}\n}}"
+
+    both = f"{alternative('forall', [0, 0, 4])}, {alternative('for', [0, 0, 4])}"
+    schedule = applied(STATIC_MATMUL, match("%f", "func.func"), f"transform.alternatives %f : !T {both}")
+    assert (count(schedule, "scf.for"), count(schedule, "scf.forall"), len(schedule.verdicts)) == (1, 0, 2)
+    assert [verdict.kind for verdict in schedule.skipped] == ["race"]
+
+
+@pytest.mark.parametrize(
+    "matcher",
+    [
+        'transform.match.operation_name %x ["linalg.matmul"] : !T',
+        """transform.match.structured %x : !T { ^bb0(%s: !T):
+             transform.match.structured.dim %s[2] {reduction} : !T
+           }""",
+    ],
+    ids=["ours", "MLIR's"],
+)
+def test_the_actions_of_foreach_match_run_our_code(matcher):
+    text = script("%same = transform.foreach_match in %root @wanted -> @halve : (!T) -> !T").removesuffix("}\n")
+    helpers = f"""
+    transform.named_sequence @wanted(%x: !T {{transform.readonly}}) -> !T {{
+      {matcher}
+      transform.yield %x : !T
+    }}
+    transform.named_sequence @halve(%op: !T {{transform.consumed}}) {{
+      %parts = transform.structured.split %op after 2 {{dimension = 0}} : !T
+      transform.yield
+    }}}}"""
+    schedule, by_hand = verif.Schedule(LAYER), verif.Schedule(LAYER)
+    schedule.run_script(text + helpers.replace("!T", "!transform.any_op"))
+    by_hand.split(by_hand.find("linalg.matmul"), 0, 2)
+    assert str(schedule) == str(by_hand)
+
+
+def test_a_producer_that_stays_outside_is_reported_with_its_step():
+    fuse = "%t, %l:2 = transform.structured.fuse %op tile_sizes [2, 0, 2] : (!T) -> (!T, !T, !T)"
+    (skipped,) = applied(LAYER, MATCH, fuse).skipped
+    assert skipped.reason.startswith("<input>:4:12: transform.structured.fuse: ")
+
+
+def test_a_suppressed_step_may_ask_for_a_dimension_that_is_not_there():
+    split = "%parts = transform.structured.split %x after 1 {dimension = 7} : !T"
+    schedule = applied(MATMUL, MATCH, f"transform.sequence %op : !T failures(suppress) {{ ^bb0(%x: !T):\n{split}\n}}")
+    assert "no dimension 7" in schedule.skipped[0].reason

@@ -114,14 +114,20 @@ def test_bad_requests(step, message):
         lambda s, op: s.tile(op, [4]),
         lambda s, op: s.tile_forall(op, [4]),
         lambda s, op: s.tile_multi_size(op, 0, 4),
-        lambda s, op: s.tile_continuous(op, 0, 2),
     ],
-    ids=["for", "forall", "multi-size", "continuous"],
+    ids=["for", "forall", "multi-size"],
 )
 def test_gate_stops_tiles_that_are_one_too_large(monkeypatch, step):
     monkeypatch.setattr(formulas, "tile_size", lambda extent, offset, step, order: step + 1)
     schedule = verif.Schedule(MATMUL)
     assert_stopped(schedule, lambda: step(schedule, schedule.find("linalg.matmul")))
+
+
+def test_gate_stops_continuous_tiles_that_leave_out_the_last_run(monkeypatch):
+    right = formulas.continuous_sizes
+    monkeypatch.setattr(formulas, "continuous_sizes", lambda *given: right(*given)[:-1])
+    schedule = verif.Schedule(MATMUL)
+    assert_stopped(schedule, lambda: schedule.tile_continuous(schedule.find("linalg.matmul"), 0, 4))
 
 
 def loop(lower, upper, step):
@@ -169,3 +175,25 @@ def test_gate_stops_a_peel_that_forgets_loops_that_do_not_run(monkeypatch):
     monkeypatch.setattr(formulas, "peel_point", lambda lower, upper, step, order: upper - (upper - lower) % step)
     schedule = verif.Schedule(loop("%p", 11, 4))
     assert_stopped(schedule, lambda: schedule.peel_loop(schedule.find("scf.for")))
+
+
+@pytest.mark.parametrize("iteration", ["first", "last"])
+def test_gate_stops_a_peel_that_runs_an_iteration_of_an_empty_loop(monkeypatch, iteration):
+    def unguarded(lower, upper, step, iteration, order):
+        return [lower + step if iteration == "first" else upper - 1] * 2
+
+    monkeypatch.setattr(formulas, "peel_bounds", unguarded)
+    schedule = verif.Schedule(loop(3, "%p", 1))
+    assert_stopped(schedule, lambda: schedule.peel_loop(schedule.find("scf.for"), iteration))
+
+
+def test_continuous_tiles_of_a_dynamic_op_are_static():
+    schedule = verif.Schedule(MATMUL)
+    tilings = schedule.tile_continuous(schedule.find("linalg.matmul"), 0, 6)
+    assert [tiled.op.op.result.type.shape[0] for tiled in tilings] == [6, 4, 2, 1]
+
+
+def test_tile_loops_are_perfectly_nested():
+    schedule = verif.Schedule(MATMUL)
+    outer, *_ = schedule.tile(schedule.find("linalg.matmul"), [2, 3, "%p"]).loops
+    assert [op.name for op in outer.op.regions[0].blocks[0].operations] == ["scf.for", "scf.yield"]
