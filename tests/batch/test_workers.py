@@ -1,4 +1,5 @@
 import itertools
+import os
 import subprocess
 import sys
 from contextlib import closing
@@ -69,6 +70,13 @@ def test_a_prover_that_dies_costs_only_the_functions_it_had_not_answered(monkeyp
     monkeypatch.undo()
     check_all(pairs[:1], Settings(cache=False), records.extend)
     assert records[-2].verdict.proved
+
+
+def test_a_file_that_crashes_the_parser_is_bad_input(monkeypatch):
+    monkeypatch.setattr("verif.prove.check.read", lambda *_: os.abort())
+    records = []
+    check_all([Pair(Side("a.mlirbc", b""))], Settings(), records.extend)
+    assert (records[0].verdict.verdict, records[0].verdict.reason[:22]) == ("error", "a.mlirbc: MLIR crashed")
 
 
 @pytest.fixture

@@ -4,6 +4,7 @@ import pty
 import signal
 import subprocess
 import sys
+import time
 from contextlib import suppress
 from xml.etree import ElementTree
 
@@ -71,6 +72,7 @@ def test_bad_usage_is_one_message(run):
         (["empty"], "empty: nothing to check"),
         (["none.mlir", after], "none.mlir: cannot be read"),
         ([before, after, "--function", "g"], "no function @g, only @f"),
+        ([before, after, "--cluster", "no-such-scheme://"], "Dask"),
         ([before, after, "--html", after], "is also an input"),
         (["pair", "--junit", "none/report.xml"], "its folder does not exist"),
     ):
@@ -131,6 +133,74 @@ def test_run_says_where_a_program_is_undefined(run, tmp_path):
     (tmp_path / "a.mlir").write_text(doubling().replace("addi", "divsi"))
     code, output, _ = run("run", "a.mlir", "--inputs", "[0]")
     assert (code, output.startswith("undefined: a.mlir:2:8: ")) == (1, True)
+
+
+SLICE = """func.func @f(%a: tensor<?xi8>, %p: index) -> index {
+  %s = tensor.extract_slice %a[0] [%p] [1] : tensor<?xi8> to tensor<?xi8>
+  return %p : index
+}"""
+
+
+def test_the_condition_that_a_refutation_gives_can_be_assumed(run):
+    pair = write_pair(".", "a", SLICE, "func.func @f(%a: tensor<?xi8>, %p: index) -> index { return %p : index }")
+    code, output, _ = run("check", *pair)
+    condition = output.partition("  valid if: ")[2].partition("\n")[0]
+    assert (code, "%p" in condition) == (1, True)
+    code, output, _ = run("check", *pair, "--assume", condition)
+    assert (code, f"assumes: {condition}\n" in output) == (0, True)
+    assert run("check", *pair, "--assume", "%p >= 0")[0] == 1
+    for bad in ("%q > 0", "%p >", "%p > 0 and %p < 0"):
+        code, output, errors = run("check", *pair, "--assume", bad)
+        assert (code, output, errors.count("\n"), errors.startswith("error: --assume")) == (2, "", 1, True)
+
+
+def test_a_billion_elements_and_steps_are_proved_refuted_and_replayed(run, tmp_path):
+    n, t = 10**9, f"tensor<{10**9}xf32>"
+
+    def loop(steps):
+        return f"""func.func @f(%a: {t}) -> {t} {{
+          %c0 = arith.constant 0 : index  %c1 = arith.constant 1 : index  %n = arith.constant {steps} : index
+          %two = arith.constant 2.0 : f32
+          %r = scf.for %i = %c0 to %n step %c1 iter_args(%t = %a) -> {t} {{
+            %u = tensor.insert %two into %t[%i] : {t}
+            scf.yield %u : {t}
+          }}
+          return %r : {t} }}"""
+
+    splat = f"func.func @f(%a: {t}) -> {t} {{ %k = arith.constant dense<2.0> : {t}  return %k : {t} }}"
+    assert run("check", *write_pair(".", "a", loop(n), splat))[0] == 0
+    before, after = write_pair(".", "b", loop(n - 1), splat)
+    (tmp_path / "found.jsonl").write_text(stored := run("check", before, after, "--json")[1])
+    example = lines(stored)[0]["counterexample"]
+    for side, file in (("before", before), ("after", after)):
+        assert run("run", file, "--inputs", "found.jsonl")[:2] == (0, f"result 0 at [{n - 1}] = {example[side]}\n")
+    command = ["run", after, "--inputs", "[null]"]
+    assert run(*command, "--element", 5)[:2] == (0, "result 0 at [5] = 2.0\n")
+    assert [run(*command, *more)[0] for more in ([], ["--element", n], ["--element", "1,1"])] == [3, 2, 2]
+
+
+def test_the_timeout_holds_when_a_solver_never_returns(run, monkeypatch):
+    from verif.prove import refinement
+
+    # Like a call into C, this looks at no clock.
+    monkeypatch.setattr(refinement, "check_functions", lambda *_: signal.pause())
+    code, output, _ = run("check", *write_pair(".", "a", times(2)), "--timeout", 0.1)
+    assert (code, "was stopped after" in output) == (3, True)
+
+
+def test_a_function_that_runs_out_of_time_leaves_some_to_the_next(run, monkeypatch):
+    from verif.prove import refinement
+
+    real = refinement.check_functions
+
+    def slow(before, after, options):
+        if before.attributes["sym_name"].value == "hard":
+            time.sleep(options.timeout)
+        return real(before, after, options)
+
+    monkeypatch.setattr(refinement, "check_functions", slow)
+    pair = write_pair(".", "a", doubling("hard") + times(2), doubling("hard") + doubling())
+    assert lines(run("check", *pair, "--json", "--timeout", 2)[1])[1]["verdict"] == "proved"
 
 
 def test_output_is_whole_or_absent_and_never_the_input(tmp_path, monkeypatch):

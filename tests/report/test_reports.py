@@ -9,6 +9,7 @@ from commandline import doubling, program, times
 
 from verif.batch.pairs import Pair, Side
 from verif.batch.records import Record
+from verif.cli.main import main
 from verif.core.verdict import Counterexample, Verdict
 from verif.report.github import annotation
 from verif.report.jsonl import read_log, record_line
@@ -71,6 +72,14 @@ def test_text():
         "  valid if: %p < 2",
     ]
     assert not any(part in describe_record(RECORDS[2]) for part in ("\x1b", "\n::"))
+
+
+def test_a_wrong_layer_is_shown_with_its_own_input(tmp_path, capsys):
+    name = "the result of " + "a/long/path/" * 20
+    layer = replace(REFUTED, verdict="unknown", kind=None, counterexample=replace(EXAMPLE, inputs=[7], names=[name]))
+    assert f"  input of that layer:\n    {name} = 7\n" in describe_record(Record(layer, PAIR))
+    assert main(["run", "a.mlir", "--inputs", record_line(Record(layer, PAIR))]) == 2
+    assert "an input of one layer" in capsys.readouterr().err
 
 
 def test_a_log_reads_back_and_a_damaged_line_is_an_error(tmp_path):

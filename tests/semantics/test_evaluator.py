@@ -64,6 +64,7 @@ def test_folding_constants_gives_the_same_as_running(name):
         ([{"shape": [2, 1], "default": 0, "at": [[[2, 0], 1]]}, 0], "an index inside"),
         ([{"shape": [2, 1], "default": "many"}, 0], "input 0"),
         ([[2, 1], 1.5], r"input 1 \(%n\): 1.5 is not an index"),
+        ([[2, 1], 1 << 64], "does not fit an index"),
         ([[2, 1], [1]], "expected one index"),
     ],
 )
@@ -139,7 +140,7 @@ def test_a_long_reduction_gives_the_same_as_step_by_step(op, element, monkeypatc
         ins(%a, %b : {t}, {t}) outs(%c : {u}) {{
         ^bb0(%x: {element}, %y: {element}, %old: {element}): {step} }} -> {u}"""
     text = function(f"%a: {t}, %b: {t}, %c: {u}", u, body)
-    draws = [lambda: rng.getrandbits(64)]
+    draws = [lambda: rng.getrandbits(int(element[1:]))]
     if op != "addi":
         draws = [lambda: rng.uniform(-2, 2), lambda: rng.choice([0.0, -0.0]), lambda: rng.choice([1.0, "nan", "inf"])]
     cases = [

@@ -21,9 +21,12 @@ _this_thread = threading.local()
 def map_on_cluster(job: Job, items: Iterable[Any], address: str) -> Iterator[Outcome]:
     try:
         from distributed import Client, KilledWorker, as_completed
+        from distributed.comm import get_address_host
     except ImportError:
         raise InputError("--cluster needs Dask: install mlir-verif with its `cluster` extra") from None
     try:
+        # A client that fails on a malformed address cannot be closed again.
+        get_address_host(address)
         client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:
         raise InputError(f"{address}: cannot reach a Dask scheduler: {error}") from None

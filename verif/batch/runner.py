@@ -12,6 +12,7 @@ from verif.core.errors import InputError
 from verif.core.verdict import Options, Verdict
 
 _PROVER = ("verif.prove.check", "verif.prove.refinement")
+_READING = "reading the files"
 
 
 @dataclass(frozen=True)
@@ -45,7 +46,7 @@ def check_all(pairs: Iterable[Pair | Record], settings: Settings, emit: Callable
     if settings.cluster and options.certificate:
         raise InputError("--certificate writes files where the proof runs, so it cannot be used with --cluster")
     # The prover keeps to its time by itself. The margin lets it say which question stayed open.
-    job = Job(_Checker(options), Limits(options.timeout * 1.1 + 2, settings.memory), _PROVER)
+    job = Job(_Checker(options), Limits(options.timeout * 1.05 + 1, settings.memory), _PROVER)
     with ExitStack() as stack:
         ordered = stack.enter_context(closing(_InOrder(emit)))
         cache = None
@@ -91,7 +92,7 @@ class _Checker:
 
         watch(note)
         pair = task.pair
-        note("reading the files")
+        note(_READING)
         try:
             found = pair_functions(pair.before.content, pair.after and pair.after.content, pair.names, pair.function)
         except InputError as error:
@@ -107,8 +108,10 @@ def _verdicts(outcome: Outcome) -> list[Verdict]:
     verdicts = [result for result in outcome.results if isinstance(result, Verdict)]
     if not outcome.lost:
         return verdicts
-    planned = next((result.functions for result in outcome.results if isinstance(result, _Plan)), [""])
     before, after = outcome.item.pair.names
+    if outcome.doing == _READING and outcome.lost.startswith("crashed"):
+        return [Verdict("error", before, after, reason=f"{before}: MLIR {outcome.lost} on reading it, or {after}")]
+    planned = next((result.functions for result in outcome.results if isinstance(result, _Plan)), [""])
     seconds = outcome.seconds - sum(verdict.seconds for verdict in verdicts)
     reason = f"the check {outcome.lost}" + (f"; it was at: {outcome.doing}" if outcome.doing else "")
     for function in planned[len(verdicts) :]:

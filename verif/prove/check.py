@@ -99,14 +99,14 @@ def all_functions(modules: list[ir.Operation]) -> dict[str, ir.Operation]:
     return dict(zip(_unique(name for name, _ in found), (function for _, function in found)))
 
 
-def check_pairs(pairs: Iterable[FunctionPair], names: tuple[str, str], options: Options) -> Iterator[Verdict]:
-    """One verdict for each pair of functions. They share `options.timeout`."""
+def check_pairs(pairs: list[FunctionPair], names: tuple[str, str], options: Options) -> Iterator[Verdict]:
+    """One verdict for each pair of functions. They share `options.timeout`, and a hard one leaves some to the rest."""
     deadline = time.monotonic() + options.timeout
     for pair in pairs:
         start = time.monotonic()
-        verdict = _check_pair(pair, options)
+        share = 1.0 if pair is pairs[-1] else 0.75
+        verdict = _check_pair(pair, replace(options, timeout=max(deadline - start, 0.0) * share))
         seconds = time.monotonic() - start
-        options = replace(options, timeout=max(deadline - start - seconds, 0.0))
         yield replace(verdict, before=names[0], after=names[1], function=pair.name, seconds=seconds)
 
 

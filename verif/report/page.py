@@ -59,14 +59,16 @@ class Page(Document):
         label = f"{verdict.verdict} ({verdict.kind})" if verdict.refuted and verdict.kind else verdict.verdict
         aside = ", ".join(filter(None, (excuse, f"{verdict.seconds:.3f} s")))
         parts = [
-            f'<details class="{verdict.verdict}"{" open" if verdict.refuted else ""}>',
+            f'<details class="{verdict.verdict}"{" open" if verdict.refuted or verdict.counterexample else ""}>',
             f"<summary><b>{_text(label)}</b> {_text(title(record))} <small>{aside}</small></summary>",
             _paragraph("", verdict.reason),
             _paragraph("Valid if: ", verdict.valid_if),
             *(_paragraph("Assumes: ", assumption) for assumption in verdict.assumes),
         ]
         if verdict.counterexample:
-            parts.append(_counterexample(verdict.counterexample))
+            parts.append(
+                _counterexample(verdict.counterexample, "this input" if verdict.refuted else "this input of the layer")
+            )
         if not verdict.proved or self.counts["proved"] <= _PROVED_IN_FULL:
             parts.append(_programs(record))
         return "".join(parts) + "</details>"
@@ -95,7 +97,7 @@ def _programs(record: Record) -> str:
     return f'<div class="sides">{"".join(columns)}</div>'
 
 
-def _counterexample(example: Counterexample) -> str:
+def _counterexample(example: Counterexample, what: str) -> str:
     figures = [_input(name, value) for name, value in named_inputs(example)]
     outputs = []
     for side, gives in (("before", example.before), ("after", example.after)):
@@ -106,7 +108,7 @@ def _counterexample(example: Counterexample) -> str:
             outputs.append(_figure(f"{side}: {difference(example)}".rstrip(": "), f"<code>{_text(gives)}</code>"))
     return "".join(
         f'<h3>{heading}</h3><div class="figures">{"".join(row)}</div>'
-        for heading, row in (("On this input", figures), ("The two sides give", outputs))
+        for heading, row in ((f"On {what}", figures), ("The two sides give", outputs))
         if row
     )
 

@@ -106,7 +106,7 @@ def details(verdict: Verdict, sources: Mapping[str, str] | None = None) -> list[
     if not verdict.proved:
         lines += _quote(verdict, sources or {})
     if verdict.counterexample:
-        lines += _counterexample(verdict.counterexample)
+        lines += _counterexample(verdict.counterexample, "input:" if verdict.refuted else "input of that layer:")
     if verdict.valid_if:
         lines.append(f"valid if: {verdict.valid_if}")
     lines += [f"assumes: {assumption}" for assumption in verdict.assumes]
@@ -162,9 +162,9 @@ def _quote(verdict: Verdict, sources: Mapping[str, str]) -> list[str]:
     return quoted if verdict.location in verdict.reason else [f"at {verdict.location}", *quoted]
 
 
-def _counterexample(example: Counterexample) -> list[str]:
-    inputs = [_shorten(f"{name} = {show_value(value)}") for name, value in named_inputs(example)]
-    lines = ["input:", *(f"  {line}" for line in inputs)] if inputs else []
+def _counterexample(example: Counterexample, heading: str) -> list[str]:
+    inputs = [f"{name} = {_shorten(show_value(value))}" for name, value in named_inputs(example)]
+    lines = [heading, *(f"  {line}" for line in inputs)] if inputs else []
     if example.output:
         lines.append(f"{difference(example)}:")
     indent = "  " if example.output else ""

@@ -1,5 +1,6 @@
 """Concrete arguments, and the JSON that they are written in."""
 
+import json
 import math
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -67,7 +68,9 @@ def _scalar(given: Any, sort: Sort) -> Any:
         return float(rounded(float(given), sort))
     if isinstance(given, float) and not given.is_integer():
         raise ValueError(f"{given} is not an {sort}")
-    return bool(int(given) % 2) if sort.kind == "bool" else signed(int(given), sort.width)
+    if not -(1 << sort.width - 1) <= (whole := int(given)) < 1 << sort.width:
+        raise ValueError(f"{whole} does not fit an {sort}, signed or unsigned")
+    return bool(whole) if sort.kind == "bool" else signed(whole, sort.width)
 
 
 def _is_index(given: Any, limits: list[int]) -> bool:
@@ -86,7 +89,7 @@ def _shaped(given: Any, array: t.Term, number: int) -> Filled:
     shape: Any = static if spec.get("shape") is None else spec["shape"]
     if not _is_index(shape, [IDEAL_LIMIT] * len(static)) or any(s not in (None, n) for s, n in zip(static, shape)):
         wanted = ", ".join("?" if size is None else str(size) for size in static)
-        raise ValueError(f"expected a shape that fits [{wanted}]")
+        raise ValueError(f"expected a shape that fits [{wanted}], in whole numbers, and not {json.dumps(shape)[:80]}")
     filled = Filled(tuple(shape), array.sort, _filling(spec, math.prod(shape), array.sort, number))
     entries = spec.get("at", [])
     for entry in entries if isinstance(entries, list) else [entries]:
