@@ -55,6 +55,11 @@ class Comparison:
                 return False
             facts, index = facts.over(self.simplify.all(before.dims, facts), before.free | after.free)
             before, after = read(before, index), read(after, index)
+            if is_looped(before) and is_looped(after):
+                # A loop without a summary is best compared as it stands, even if the other has one.
+                looped = [self.simplify(side, facts) is side for side in (before, after)]
+                if any(looped) and not all(looped) and self.induction.refines(before, after, facts):
+                    return True
         elif is_narrow(before) and is_narrow(after) and holds_everywhere(_agreement(before, after), facts):
             return True
         return self.refines(self.simplify(before, facts), self.simplify(after, facts), facts)

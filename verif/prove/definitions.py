@@ -77,6 +77,11 @@ class Definitions:
             self.cuts[array], self.meanings[name] = name, array
         return self.cuts[array]
 
+    def alias(self, array: Term, other: Term) -> None:
+        """From now on, read `other` in place of `array`."""
+        self.cuts[array] = other
+        self.simplify.forget()
+
     def _may_be_poison(self, array: Term) -> bool:
         """An array that starts out unspecified is often written all over."""
         if not array.risky or not is_computed(array) or array.op == t.STORE:

@@ -66,7 +66,7 @@ class Goals:
     def _shows(self, goal: Term, facts: Facts) -> bool:
         if facts.proves(goal):
             return True
-        richer = facts.assume(self.premises.corners)
+        richer = facts.assume(self.premises.general)
         if richer is not facts and richer.proves(goal):
             return True
         richer = richer.assume(self.premises.instances(goal, facts))

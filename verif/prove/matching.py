@@ -15,6 +15,7 @@ from verif.core.integers import delinearize, linearize, product
 from verif.core.terms import Term
 from verif.prove.compare import Comparison
 from verif.prove.definitions import Definitions, is_computed
+from verif.prove.loops.statements import history
 
 #: With no more arrays than this, a program is compared as a whole.
 _FEW = 24
@@ -66,6 +67,9 @@ class Matching:
     def run(self, before: list[Term], after: list[Term]) -> None:
         mine, theirs = arrays_of(before), arrays_of(after)
         if len({*mine, *theirs}) <= _FEW:
+            for array in mine:
+                if array.op == t.RESULT and array not in theirs and [array] != before:
+                    self._match_recurrence(array, [other for other in theirs if other not in mine])
             return
         self._shared = set(mine) & set(theirs)
         mine, theirs = ([a for a in arrays_of(side, self._shared) if a.op != t.STORE] for side in (before, after))
@@ -78,6 +82,18 @@ class Matching:
         for array in theirs:
             if array not in self._shared and not self._is_view(array) and self._is_promising(array):
                 self._match(array, candidates.get(self._key(array), []))
+
+    def _match_recurrence(self, array: Term, others: list[Term]) -> None:
+        """A loop that has no summary can only be compared whole, so that is done before anything reads from it."""
+        if self.definitions.local(array) is not None:
+            return
+        compare, facts = self.comparison.values, self.definitions.facts
+        alike = [other for other in others if other.sort is array.sort and history(other)[-1] is history(array)[-1]]
+        for other in alike[::-1][:_MAX_CANDIDATES]:
+            sides = [(array, other), (other, array)][: 1 + array.risky]
+            if all(self.comparison.settles(partial(compare, *pair, facts), _REOPENINGS) for pair in sides):
+                self.definitions.alias(other, array)
+                return
 
     def _is_promising(self, array: Term) -> bool:
         """What is computed from a chain of suspects will not match either."""

@@ -2,15 +2,19 @@
 
 from bisect import bisect_left
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import cached_property
 
 from verif.core import terms as t
+from verif.core.errors import Undecided
 from verif.core.integers import expand, polynomial
-from verif.core.logic import all_of, both, implies, less, within
+from verif.core.logic import all_of, both, implies, less, negate, within
 from verif.core.program import Obligation
 from verif.core.rewriting import Substitution, substitute
+from verif.core.sorts import BOOL
 from verif.core.terms import TRUE, Term, Terms
 from verif.prove.arithmetic.facts import Facts
+from verif.prove.arithmetic.questions import Question, is_wide
 from verif.prove.definitions import Definitions
 from verif.prove.loops.folds import Simplify
 from verif.prove.solve import Solvers
@@ -40,6 +44,34 @@ def at_corners(obligation: Obligation) -> Term:
     return claim
 
 
+def in_general(obligation: Obligation) -> Term:
+    """What it says of sizes and arguments: all of it where isl can tell, and otherwise what the corners say.
+
+    In a box, a linear condition holds everywhere if it holds at the corners.
+    """
+    counters = [frame.counter for frame in obligation.scope if frame.counter]
+    uneven = [frame.term for frame in obligation.scope if frame.term.free]
+    parts = t.walk([obligation.condition], lambda part: part.free)
+    if uneven or any(part.free and part.op in (t.DIV, t.MIN, t.MAX, t.ITE, t.OR, t.NOT) for part in parts):
+        question = Question(lambda term: (term.lo, term.hi))
+        question.add([negate(instance(obligation, tuple(counters)))])
+        varying = [unknown for unknown in question.unknowns if unknown.free]
+        if all(_is_affine(unknown) for unknown in varying) and not any(map(is_wide, question.formulas)):
+            from verif.prove.polyhedra.project import Region
+
+            fixed = [u for u in question.unknowns if not u.free and (u.op == t.SYMBOL or not _is_affine(u))]
+            with suppress(Undecided):
+                if all(unknown.sort is not BOOL and not unknown.data for unknown in fixed):
+                    return negate(Region.of(question, tuple(fixed)).condition())
+    return at_corners(obligation) if obligation.condition.free.bit_count() <= _MAX_CORNERS else TRUE
+
+
+def _is_affine(unknown: Term) -> bool:
+    """Whether a question fixes its value, given those of the counters and of the symbols."""
+    quotient = unknown.op == t.DIV and unknown.args[1].op == t.CONST
+    return not unknown.data and (quotient or unknown.op in (t.VAR, t.MIN, t.MAX, t.ITE))
+
+
 class Premises:
     def __init__(self, obligations: Sequence[Obligation], solvers: Solvers) -> None:
         self.obligations = obligations
@@ -53,11 +85,10 @@ class Premises:
         self.definitions = Definitions(self.facts)
 
     @cached_property
-    def corners(self) -> Term:
-        simple = [o for o in self._quantified if not o.condition.data and o.condition.free.bit_count() <= _MAX_CORNERS]
-        return all_of(
-            [self.definitions.simplify(claim, self.facts) for claim in dict.fromkeys(map(at_corners, simple))]
-        )
+    def general(self) -> Term:
+        """What the obligations inside loops say of sizes and arguments."""
+        plain = {each[:2]: each for each in self._quantified if not each.condition.data}
+        return all_of([self.definitions.simplify(in_general(each), self.facts) for each in plain.values()])
 
     def instances(self, goal: Term, facts: Facts) -> Term:
         """What the obligations inside loops say at the places that `goal` and `facts` speak of."""
@@ -100,7 +131,7 @@ def never_defined(premises: Premises) -> Obligation | None:
     """If the premises cannot all hold: the first obligation that cannot, given those before it."""
 
     def impossible(these: Premises) -> bool:
-        return these.facts.is_impossible() or these.facts.assume(these.corners).is_impossible()
+        return these.facts.is_impossible() or these.facts.assume(these.general).is_impossible()
 
     if not impossible(premises):
         return None

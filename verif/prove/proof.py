@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from verif.core import clock
 from verif.core import terms as t
-from verif.core.arrays import read, splat
+from verif.core.arrays import splat
 from verif.core.logic import all_equal
 from verif.core.program import Access, Obligation, Output, Program, Race, Scope, Site
 from verif.core.rewriting import Substitution
@@ -139,8 +139,7 @@ class Proof:
             for failure in self._ask("output", site, f"whether {before.label} has the same shape", shapes):
                 yield failure._replace(output=before.label)
                 return
-            facts, position = facts.over(self.simplify.all(one.dims, facts))
-            one, other = read(one, position), read(other, position)
+            _, position = facts.over(self.simplify.all(one.dims, facts))
         values = partial(self.comparison.values, one, other, facts)
         for failure in self._ask("output", site, f"whether {before.label} is the same", values):
             yield failure._replace(output=before.label, position=position)

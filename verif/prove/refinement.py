@@ -184,7 +184,7 @@ class _Check:
             from verif.prove.search.weakest import weakest
 
             with _for_a_while(0.5, _INFERENCE):
-                facts = self.proof.premises.facts.assume(self.proof.premises.corners)
+                facts = self.proof.premises.facts.assume(self.proof.premises.general)
                 return weakest(self.before.arguments, facts, self.failures[0].doubts, attempt)
         return None
 

@@ -43,6 +43,9 @@ class Simplifier:
             done = self._done[key] = self._simplified(term, key[0])
         return done
 
+    def forget(self) -> None:
+        self._done.clear()
+
     def all(self, terms: t.Terms, facts: Facts) -> t.Terms:
         return tuple([self(term, facts) for term in terms])
 

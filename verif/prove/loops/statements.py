@@ -77,8 +77,7 @@ class Statements:
             self._note(old, number, (*inner, t.ZERO))
             inside = Domain(domain.counters + loop.counters, domain.counts + loop.counts, domain.guard)
             self._trace(loop.nexts[array.param], number, inner, inside, (old, 0))
-        elif branches:
-            fork = _fork(*branches[1:])
+        elif branches and (fork := _fork(*branches[1:])):
             position = self._trace(fork, number, prefix, domain, base)
             for case, arm in zip((branches[0], negate(branches[0])), branches[1:]):
                 position = self._trace(
@@ -141,15 +140,15 @@ def history(array: Term) -> list[Term]:
     states = [array]
     while (last := states[-1]).op in (t.STORE, t.RESULT) or _branches(last):
         if branches := _branches(last):
-            states.append(_fork(*branches[1:]))
+            if not (fork := _fork(*branches[1:])):
+                break
+            states.append(fork)
         else:
             states.append(last.args[0] if last.op == t.STORE else Loop.of(last.args[0]).inits[last.param])
     return states
 
 
-def _fork(one: Term, other: Term) -> Term:
+def _fork(one: Term, other: Term) -> Term | None:
+    """The latest state that both are made from."""
     others = set(history(other))
-    for state in history(one):
-        if state in others:
-            return state
-    raise Irregular
+    return next((state for state in history(one) if state in others), None)

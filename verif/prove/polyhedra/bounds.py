@@ -1,4 +1,4 @@
-"""Reads isl's answers back as arithmetic on any kind of number that has `+ * //`. No proof rests on this file."""
+"""Reads isl's answers back as arithmetic on any kind of number that has `+ * //`."""
 
 from collections.abc import Callable, Mapping, Sequence
 from functools import reduce

@@ -1,4 +1,4 @@
-"""For which sizes and arguments a question has a solution. No proof rests on this file."""
+"""For which sizes and arguments a question has a solution."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -48,8 +48,8 @@ class Region:
         with _briefly():
             return Region(self.points.subtract(other.points).coalesce(), self.terms)
 
-    def condition(self, given: "Region") -> Term:
-        """One that picks this region out of the larger one."""
+    def condition(self, given: "Region | None" = None) -> Term:
+        """One that picks this region out of a larger one, or out of everything."""
         with _briefly():
-            pieces = disjuncts(self.points.gist(given.points), self.terms, ())
+            pieces = disjuncts(self.points.gist(given.points) if given else self.points, self.terms, ())
         return any_of([all_of([(is_zero if zero else nonnegative)(t.lift(e)) for e, zero in each]) for each in pieces])

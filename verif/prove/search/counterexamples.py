@@ -13,6 +13,7 @@ from verif.core import terms as t
 from verif.core.errors import OutOfTime, Undecided
 from verif.core.evaluator.inputs import Filled, encode_scalar, encode_sparse
 from verif.core.evaluator.storage import flatten
+from verif.core.logic import all_of, both, equal, less
 from verif.core.program import Program
 from verif.core.terms import TRUE, Term
 from verif.core.verdict import Counterexample
@@ -60,7 +61,7 @@ class Search:
     def refute(self, failure: Failure, premises: Premises, *, patient: bool) -> tuple[Finding, Counterexample] | None:
         if not self.possible:
             return None
-        for place, scheme in self._patient_trials(failure) if patient else self._trials(failure, premises):
+        for place, scheme in self._patient_trials(failure, premises) if patient else self._trials(failure, premises):
             try:
                 if found := self._attempt(place, scheme, failure.output):
                     return found
@@ -87,6 +88,7 @@ class Search:
         yield from (fillings.one_apart(n, fillings.uniform(1.0), negative_zero) for n in floats)
         yield from (_ROUGH, _SPECIAL, fillings.each(fillings.tiny))
         yield from (fillings.one_apart(n, fillings.uniform(-math.inf), fillings.positive) for n in floats)
+        yield from (fillings.each(fillings.uniform(end)) for end in (-math.inf, math.inf))
 
     def _trials(self, failure: Failure, premises: Premises) -> Iterator[tuple[Place, Scheme]]:
         doubts, position, tried = self._doubts(failure), failure.position, []
@@ -119,12 +121,19 @@ class Search:
 
     def _typical(self, premises: Premises) -> list[Place]:
         """Sizes that no doubt asked for, large enough for a few tiles."""
-        anywhere = Doubt(premises.facts.assume(premises.corners), TRUE)
+        anywhere = Doubt(premises.facts.assume(premises.general), TRUE)
         sampled = list(self.places.sampled(anywhere, (), 24))
         spread = sampled[len(sampled) // 2 :: max(len(sampled) // 3, 1)]
         return [place for least in (3, 9) for place in self.places.solved(anywhere, (), least=least)] + spread
 
-    def _patient_trials(self, failure: Failure) -> Iterator[tuple[Place, Scheme]]:
+    def _patient_trials(self, failure: Failure, premises: Premises) -> Iterator[tuple[Place, Scheme]]:
+        facts = premises.facts.assume(premises.general)
+        for size in self.places.sizes[:_MAX_DOUBTS]:
+            others = all_of(
+                [less(0, facts.plain(s)) for s in self.places.sizes if facts.plain(s) is not facts.plain(size)]
+            )
+            for place in self.places.solved(Doubt(facts, both(equal(size, 0), others)), ()):
+                yield from ((place, scheme) for scheme in (_WHOLE, *self._awkward()))
         for doubt in self._doubts(failure)[::-1]:
             if doubt.violation.data or any(part.op in (t.WRAP, t.PRODUCT) for part in t.walk([doubt.violation])):
                 for place in self.places.solved(doubt, failure.position, exactly=min(clock.remaining() / 4, 10)):

@@ -51,8 +51,14 @@ def special(drawn: np.ndarray, sort: Sort) -> Any:
 
 
 def uniform(value: float) -> Filling:
-    """Integers are all 0 or all 1."""
-    return lambda drawn, sort: np.full(len(drawn), value if sort.kind == "float" else fit(int(value != 0), sort))
+    """For an integer, an infinity stands for that end of its range."""
+
+    def filling(drawn: np.ndarray, sort: Sort) -> Any:
+        if sort.kind == "int":
+            return np.full(len(drawn), int(max(sort.lo, -(1 << 63), min(value, sort.hi, (1 << 63) - 1))))
+        return np.full(len(drawn), value if sort.kind == "float" else value > 0)
+
+    return filling
 
 
 #: A filling for each argument, by its number.
