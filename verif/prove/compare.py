@@ -65,7 +65,7 @@ class Comparison:
         return self.refines(self.simplify(before, facts), self.simplify(after, facts), facts)
 
     def same_indices(self, these: t.Terms, those: t.Terms, facts: Facts) -> bool:
-        return all(a is b or self.refines(*self.simplify.all((a, b), facts), facts) for a, b in zip(these, those))
+        return all(self.values(a, b, facts) for a, b in zip(these, those))
 
     def refines(self, before: Term, after: Term, facts: Facts) -> bool:
         if before is after or before.op == t.POISON or FALSE in facts.known:
@@ -138,7 +138,7 @@ class Comparison:
             return any(all(self.part(a, b, facts) for a, b in zip(these, order)) for order in tried)
         if op == t.OPAQUE and _same_opaque(before, after):
             pairs = list(zip(these, those))[: before.param[1]]
-            return all(a is b or self.part(*self.simplify.all((a, b), facts), facts) for a, b in pairs)
+            return all(a is b or self.part(self.simplify(a, facts), self.simplify(b, facts), facts) for a, b in pairs)
         return op == t.ITE and these[0] is those[0] and all(map(self.part, these[1:], those[1:], [facts] * 2))
 
     def _is_equal(self, before: Term, after: Term, facts: Facts) -> bool:

@@ -1,4 +1,4 @@
-"""Conditions on sizes and integer arguments as text, in the program's own names: `dim(%a, 0) mod 8 == 0 and %p >= 0`."""
+"""Conditions on sizes and integer arguments, in the program's own names: `dim(%a, 0) mod 8 == 0 and %p >= 0`."""
 
 import ast
 import re
@@ -85,16 +85,16 @@ class _Parser:
 
     def number(self, node: ast.expr) -> Term:
         match node:
-            case ast.Constant(int(value)):
-                return t.const(value)
+            case ast.Constant(int(literal)):
+                return t.const(literal)
             case ast.UnaryOp(ast.USub(), operand):
                 return -self.number(operand)
             case ast.BinOp(left, op, right) if type(op) in _ARITHMETIC:
                 one, other = self.number(left), self.number(right)
                 self.divisors += [other] * isinstance(op, ast.FloorDiv | ast.Mod | ast.MatMult)
                 return _ARITHMETIC[type(op)](one, other)
-            case ast.Call(ast.Name("min" | "max" as name), [_, *_] as args, []):
-                return (minimum if name == "min" else maximum)(*map(self.number, args))
+            case ast.Call(ast.Name("min" | "max" as which), [_, *_] as args, []):
+                return (minimum if which == "min" else maximum)(*map(self.number, args))
             case ast.Call(ast.Name("dim"), [shaped, ast.Constant(int(axis))], []):
                 name, value = self.argument(shaped)[:2]
                 if axis >= len(value.shape or ()):

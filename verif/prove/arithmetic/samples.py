@@ -10,7 +10,6 @@ from functools import lru_cache, reduce
 import numpy as np
 
 from verif.core import terms as t
-from verif.core.integers import signed
 from verif.core.terms import Term
 
 _SCALES = np.tile(np.array([2, 3, 4, 5, 6, 8, 11, 16, 24, 40, 70, 150, 600, 2500, 6000, 20000]), 16)
@@ -77,8 +76,8 @@ def column(term: Term) -> Column:
     if op == t.DIV:
         return values // np.maximum(columns[1][0], 1), reach
     if op == t.WRAP:
-        fits = reach <= term.param.hi
-        return columns[0] if fits else (signed(values.astype(object), term.param.width), reach)
+        half = 1 << term.param.width - 1
+        return columns[0] if reach < half else ((values.astype(object) + half) % (2 * half) - half, reach)
     pick = np.minimum if op == t.MIN else np.maximum
     return reduce(pick, [values for values, _ in columns]), max([size for _, size in columns])
 

@@ -91,11 +91,11 @@ class _Dataflow:
         for values in islice(_guesses(model, other), _MAX_GUESSES):
             change = Substitution(model.domain.counters, values)
             write = model.write.substituted(change)
-            same_place = both(_holds(model.domain, values), all_equal(write.index, other.write.index))
+            same_place = both(_holds(model.domain, values), all_equal(write.at, other.write.at))
             if not inside.proves(self.simplify(same_place, inside)):
                 continue
             reaches = reaching(*other.domain, self.key, values, self.facts)
-            reads = reaches and self._same_value(model, other, change, inside, forwards)
+            reads = self._same_value(model, other, change, inside, forwards) if reaches else None
             if reaches and reads is not None:
                 yield Twin(other.domain, number, reaches, [(other.write, write), *reads])
 
@@ -106,10 +106,10 @@ class _Dataflow:
         names = t.unused_names(self.taken)
         wanted = {part: event.substituted(change) for part, event in model.reads.items()}
         unknown = {part: t.variable(next(names), _sort(part), risky=part.risky) for part in wanted}
-        pairs, theirs = [], {}
+        pairs, theirs = [], dict[Term, Term]()
         for part, event in other.reads.items():
             alike = [p for p, e in wanted.items() if e.array == event.array and _sort(p) is _sort(part)]
-            alike = [p for p in alike if facts.proves(self.simplify(all_equal(wanted[p].index, event.index), facts))]
+            alike = [p for p in alike if facts.proves(self.simplify(all_equal(wanted[p].at, event.at), facts))]
             alike.sort(key=lambda p: unknown[p] in theirs.values())
             if not alike or alike[0].risky != part.risky:
                 return None
@@ -128,7 +128,7 @@ class _Dataflow:
         for events in other.events:
             (mine, its), (write, twin) = (event.substituted(change) for event in events), writer.events[0]
             if mine.array == write.array:
-                inner = facts.assume(self.simplify(all_equal(write.index, mine.index), facts))
+                inner = facts.assume(self.simplify(all_equal(write.at, mine.at), facts))
                 if not self._shows(equal(_sees(mine.time, write.time), _sees(its.time, twin.time)), inner):
                     return False
         return True
@@ -152,8 +152,8 @@ def _holds(domain: Domain, values: Terms) -> Term:
 def _guesses(model: Statement, other: Statement) -> Iterator[Terms]:
     """The model's counters, in terms of the other's: by where both write, and by trial for those that this leaves."""
     counters, theirs = model.domain.counters, other.domain
-    equations = [a - b for a, b in zip(model.write.index, other.write.index)]
-    spare = [counter for counter in theirs.counters if not t.bit_of(counter) & t.free_in(other.write.index)]
+    equations = [a - b for a, b in zip(model.write.at, other.write.at)]
+    spare = [counter for counter in theirs.counters if not t.bit_of(counter) & t.free_in(other.write.at)]
     tiles = [a * int(b.hi + 1) + b for a, b in permutations(spare, 2) if b.hi < 1 << 20]
     trials = list(dict.fromkeys([*spare, *tiles, *theirs.counters, t.ZERO]))
     for count in range(max(len(counters) - len(equations), 0), len(counters) + 1):

@@ -1,8 +1,8 @@
 """Compares reductions whatever their order, where the combiner is associative and commutative.
 
-Each side is a bag of summands, each over a nest of counters. One summand is taken as a pattern, with the indices
-that it reads at as a key. Every summand that is this pattern at some key joins its class, and in each class both sides must reach every
-key equally often.
+Each side is a bag of summands, each over a nest of counters. One summand is taken as a pattern, with the indices that
+it reads at as a key. Every summand that is this pattern at some key joins its class, and in each class both sides must
+reach every key equally often.
 """
 
 from collections.abc import Iterable, Iterator
@@ -96,7 +96,7 @@ class _Bag:
             return monomials(term.args[0])
         if term.op == t.WRAP and term.param is sort and name == "product" and term.args[0].op == t.PRODUCT:
             args = term.args[0].args
-        elif term.op == t.WRAP and term.param is sort and name == f"unsigned {term.args[0].op}":
+        elif sort and term.op == t.WRAP and term.param is sort and name == f"unsigned {term.args[0].op}":
             args = tuple([wrap(arg, term.param) for arg in term.args[0].args])
             if term.args[0].args != tuple([x + indicator(less(x, 0)) * (1 << term.param.width) for x in args]):
                 return None

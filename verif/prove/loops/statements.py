@@ -19,11 +19,11 @@ class Irregular(Exception):
 
 class Event(NamedTuple):
     array: int
-    index: Terms
+    at: Terms
     time: Terms
 
     def substituted(self, change: Substitution) -> "Event":
-        return Event(self.array, change.all(self.index), change.all(self.time))
+        return Event(self.array, change.all(self.at), change.all(self.time))
 
 
 class Domain(NamedTuple):
@@ -102,7 +102,7 @@ class Statements:
     def _statement(self, domain: Domain, store: Term) -> Statement:
         base, _, value, *index = store.args
         # A read of what was just stored was replaced by the value. As a read again, it looks like the other side's.
-        stored = {}
+        stored: dict[Term, Term] = {}
         while base.op == t.STORE and base in self._times:
             if base.args[1] is TRUE and base.args[2].op in (t.APPLY, t.WRAP) and base.args[2] is not value:
                 stored.setdefault(
@@ -117,7 +117,7 @@ class Statements:
             if read.args[0] in self._times
         }
         rest = replace(value, {part: t.symbol("read", store.sort if part in stored else part.sort) for part in reads})
-        where = [domain.guard, *domain.counts, *index, *[at for event in reads.values() for at in event.index]]
+        where = [domain.guard, *domain.counts, *index, *[at for event in reads.values() for at in event.at]]
         if t.free_in([rest, *where]) & ~(t.mask_of(domain.counters) | self._outside):
             raise Irregular
         return Statement(domain, Event(self._times[store][0], tuple(index), self._times[store][1]), value, reads)

@@ -12,7 +12,7 @@ from verif.core import terms as t
 from verif.core.evaluator.faults import first_fault
 from verif.core.evaluator.inputs import encode_scalar
 from verif.core.evaluator.machine import Conditions, Machine
-from verif.core.evaluator.storage import flatten, unflatten
+from verif.core.evaluator.storage import flatten, spread, unflatten
 from verif.core.execution import effects
 from verif.core.program import Output, Program, Site
 from verif.core.sorts import WORLD, Sort
@@ -118,13 +118,12 @@ class Replay:
             array, twin = mine.array(before.value), theirs.array(after.value)
             shape = list(array.shape)
             if array.shape != twin.shape:
-                shapes = ["x".join(map(str, each.shape)) for each in (array, twin)]
-                text = f"{label} has shape {shapes[1]}, and had shape {shapes[0]}"
-                return Finding("shape", site, text, label, None, shape, *[f"shape {each}" for each in shapes])
+                was, now = (f"shape {'x'.join(map(str, each.shape))}" for each in (array, twin))
+                return Finding("shape", site, f"{label} has {now}, and had {was}", label, None, shape, was, now)
             positions = _positions(shape, position, most)
             whole = len(positions) == array.size and most
             one, other = (array.whole(), twin.whole()) if whole else (array.at(positions), twin.at(positions))
-        one, other = ([np.broadcast_to(part, len(positions)) for part in side] for side in (one, other))
+        one, other = (spread(side, len(positions), sort) for side in (one, other))
         slight = _is_close(one[0], other[0], sort)
         differs = _differs(one[0], other[0], sort)
         if sort.kind == "float" and differs.any() and self.is_lenient:

@@ -59,9 +59,9 @@ def _tidied(condition: Term, facts: Facts) -> Term:
             if facts.assume(all_of([other for other in case if other is not part])).proves(condition):
                 case.remove(part)
     kept = list(dict.fromkeys(map(all_of, cases)))
-    for case in kept[:_MAX_CASES]:
-        if facts.assume(case).proves(any_of([other for other in kept if other is not case])):
-            kept.remove(case)
+    for whole in kept[:_MAX_CASES]:
+        if facts.assume(whole).proves(any_of([other for other in kept if other is not whole])):
+            kept.remove(whole)
     return any_of(kept) if kept else condition
 
 
