@@ -82,6 +82,12 @@ def test_a_wrong_layer_is_shown_with_its_own_input(tmp_path, capsys):
     assert "an input of one layer" in capsys.readouterr().err
 
 
+@pytest.mark.parametrize("damage", [{"reason": 5}, {"seconds": "x"}, {"counterexample": {"inputs": [{"a": 1}]}}])
+def test_a_log_line_with_a_field_of_another_type_is_an_error(tmp_path, damage):
+    (path := tmp_path / "a.jsonl").write_text(json.dumps(json.loads(record_line(RECORDS[1])) | damage))
+    assert [record.verdict.verdict for record in read_log(str(path))] == ["error"]
+
+
 def test_a_log_reads_back_and_a_damaged_line_is_an_error(tmp_path):
     future = record_line(RECORDS[0]).replace('"format": 1', '"format": 2')
     (log := tmp_path / "log.jsonl").write_text("\r\n".join([*map(record_line, RECORDS), future, '{"verdict": "pro']))

@@ -4,10 +4,19 @@ from dataclasses import dataclass, fields
 from typing import Any, get_args
 
 from verif.batch.pairs import Pair
-from verif.core.verdict import Counterexample, Status, Verdict
+from verif.core.verdict import Counterexample, Kind, Status, Verdict
 
 #: The version of a stored verdict's layout. Fields may be added without changing it.
 FORMAT = 1
+_JSON_TYPES: dict[Any, Any] = {
+    str: str,
+    int: int,
+    float: int | float,
+    list[Any]: list,
+    list[str]: list,
+    list[int] | None: list | None,
+    Kind | None: str | None,
+}
 
 
 @dataclass(frozen=True)
@@ -36,12 +45,14 @@ def from_json(data: Any) -> Verdict:
         raise ValueError("this is not a verdict")
     check_format(data)
     try:
-        known = _known(Verdict, data)
+        known = known_fields(Verdict, data)
         known["assumes"] = tuple(known.get("assumes", ()))
         if known.get("counterexample"):
-            known["counterexample"] = Counterexample(**_known(Counterexample, known["counterexample"]))
+            known["counterexample"] = example = Counterexample(**known_fields(Counterexample, known["counterexample"]))
+            if not all(map(_is_input, [*example.inputs, example.shape, example.element])):
+                raise TypeError
         return Verdict(**known)
-    except TypeError:
+    except (TypeError, KeyError):
         raise ValueError("this is not a verdict") from None
 
 
@@ -50,5 +61,17 @@ def check_format(data: dict[str, Any]) -> None:
         raise ValueError(f"format {data['format']} is not known to this version of verif, which reads {FORMAT}")
 
 
-def _known(kind: type, data: dict[str, Any]) -> dict[str, Any]:
-    return {field.name: data[field.name] for field in fields(kind) if field.name in data}
+def known_fields(kind: type, data: dict[str, Any]) -> dict[str, Any]:
+    """Those entries that are fields of the dataclass `kind`. Raises `TypeError` if one has the wrong type."""
+    known = {field.name: data[field.name] for field in fields(kind) if field.name in data}
+    for field in fields(kind):
+        if field.name in known and not isinstance(known[field.name], _JSON_TYPES.get(field.type, object)):
+            raise TypeError(f"its {field.name} has the wrong type")
+    return known
+
+
+def _is_input(value: Any) -> bool:
+    """A scalar, a shape or a tensor, as far as reports look into it."""
+    if isinstance(value, dict):
+        return _is_input(list(value["shape"])) and all(_is_input(list(index)) for index, _ in value.get("at", ()))
+    return not isinstance(value, list) or all(isinstance(size, int) for size in value)

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from verif.batch.pairs import Origin, Pair, Side
-from verif.batch.records import Record, from_json, to_json
+from verif.batch.records import Record, from_json, known_fields, to_json
 from verif.core.verdict import Verdict
 from verif.mlir.text import decode, read_file
 
@@ -49,4 +49,5 @@ def _record(data: Any) -> Record:
     if "pass" not in data:
         return Record(verdict, Pair(Side(names[0]), Side(names[1]) if names[0] != names[1] else None))
     before, after = (Side(name, data.get("sources", {}).get(name, "").encode()) for name in names)
-    return Record(verdict, Pair(before, after, origin=Origin(**{field: data[key] for key, field in _ORIGIN.items()})))
+    origin = Origin(**known_fields(Origin, {field: data[key] for key, field in _ORIGIN.items()}))
+    return Record(verdict, Pair(before, after, origin=origin))
