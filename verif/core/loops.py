@@ -169,7 +169,7 @@ def fold(loop: Loop, k: int) -> Term:
         return Substitution((counter, *loop.carried), (t.ZERO, *loop.inits))(loop.nexts[0])
     clash = loop.binds & t.free_in((count, *loop.inits))
     names = t.unused_names(loop.binds | t.free_in(loop.args))
-    counter = t.counter(next(names), count) if clash else counter
+    counter = t.counter(next(names) if clash else counter.param[0], count)
     # Assume that nothing is poison, until an initial value or a step shows otherwise.
     risky = [init.risky for init in loop.inits]
     fresh = [next(names) if clash else var.param[0] for var in loop.carried]

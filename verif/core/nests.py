@@ -110,7 +110,7 @@ class _Level:
     def _learn_stride(self, k: int, var: Term, step: Term, bound: int) -> None:
         sort = step.param if step.op == t.WRAP else None
         stride = (step.args[0] if sort else step) - read(var, ())
-        if not stride.free & bound:
+        if not stride.free & bound and sort in (None, var.sort):
             start = read(self.inits[k], ())
             fit = (lambda value: wrap(value, sort)) if sort else (lambda value: value)
             self.closed[k] = lambda steps: splat(fit(start + stride * steps), (), var.sort)

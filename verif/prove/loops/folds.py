@@ -182,6 +182,8 @@ class _Reduction:
         done, inside = self.simplify(maximum(first.counts[0], t.ZERO), facts), facts.enter(self.counter, self.count)
         if first.carried[0].sort is not loop.carried[0].sort or first.carried[0].risky != loop.carried[0].risky:
             return None
+        if any(part.binds and part.free & first.binds for part in t.walk(first.nexts) if part.op != t.FOLD):
+            return None
         onwards = Substitution(first.counters + first.carried, (done + self.counter, *loop.carried))(first.nexts[0])
         if self.simplify(onwards, inside) is not loop.nexts[0]:
             return None
@@ -193,7 +195,12 @@ class _Reduction:
         if not step.free & self.carried:
             last = substitute(step, [self.counter], [self.count - 1])
             return self.simplify(ite(less(0, self.count), last, init), facts)
-        if step.op == t.WRAP and not init.risky and not (stride := step.args[0] - old).free & loop.binds:
+        if (
+            step.op == t.WRAP
+            and step.param is old.sort
+            and not init.risky
+            and not (stride := step.args[0] - old).free & loop.binds
+        ):
             return self.simplify(wrap(init + stride * maximum(self.count, t.ZERO), step.param), facts)
         return None
 

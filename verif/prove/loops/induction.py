@@ -1,7 +1,7 @@
 """Compares two loops in lock step, whether they carry scalars or arrays.
 
 If their last `n` iterations take equal states to equal states, it remains to compare the states before those. One
-iteration of one loop may stand for several of the other.
+iteration of one loop may stand for several of the other, or for a block of them.
 """
 
 import math
@@ -12,15 +12,16 @@ from typing import TYPE_CHECKING
 
 from verif.core import terms as t
 from verif.core.arrays import read
-from verif.core.integers import maximum
+from verif.core.integers import maximum, minimum
 from verif.core.logic import all_equal, at_most, between, both, equal, ite, less, negate, within
 from verif.core.loops import Loop, fold
 from verif.core.rewriting import Substitution, replace, substitute
+from verif.core.sorts import INT
 from verif.core.terms import Term, Terms
 from verif.prove.arithmetic.facts import Facts
 from verif.prove.loops.dataflow import same_dataflow
 from verif.prove.loops.folds import changes, flattened, shifted
-from verif.prove.loops.witness import Depends, only_value
+from verif.prove.loops.witness import Depends, line, only_value
 
 if TYPE_CHECKING:
     from verif.prove.compare import Comparison
@@ -102,10 +103,32 @@ class Induction:
         return loop
 
     def _loops(self, one: Loop, other: Loop, facts: Facts) -> bool:
+        if one.counts != other.counts:
+            pairs = [(blocks, other) for blocks in self._in_blocks(one, other, facts)]
+            pairs += [(one, blocks) for blocks in self._in_blocks(other, one, facts)]
+            if any(self._paced(a, twin, (1, 1), facts) for a, b in pairs for twin in _orders(a, b)):
+                return True
         mine, theirs = _repeats(one), _repeats(other)
         paces = dict.fromkeys([(max(theirs // mine, 1), max(mine // theirs, 1)), (1, 1)])
         ordered = [(1, 1)] if one.counts == other.counts else paces
         return any(self._paced(one, twin, pace, facts) for pace in ordered for twin in _orders(one, other))
+
+    def _in_blocks(self, fine: Loop, coarse: Loop, facts: Facts) -> Iterator[Loop]:
+        """`fine` as a loop over blocks, of any size that gives it as many iterations as `coarse` has."""
+        [total], [count], bit = fine.counts, coarse.counts, t.bit_of(coarse.counters[0])
+        sums = [
+            part for part in t.walk(coarse.nexts, lambda part: part.free & bit) if part.free & bit and not part.data
+        ]
+        slopes = [found[0] for part in sums if part.sort is INT and (found := line(part, coarse.counters[0], bit))]
+        sizes = {slope: None for slope in slopes if slope is not t.ONE and not slope.free & ~facts.taken}
+        for size in sorted(sizes, key=lambda size: size.lo):
+            covers = at_most(total, self.simplify(maximum(count, t.ZERO), facts) * size)
+            if facts.proves(less(0, size)) and facts.proves(self.simplify(covers, facts)):
+                inner = fine.apart_from(fine.binds | facts.taken | size.free | count.free)
+                block = t.counter(fine.counters[0].param[0], count)
+                inner = shifted(inner._replace(inits=fine.carried), block * size, minimum(size, total - block * size))
+                yield Loop((block,), (count,), fine.carried, fine.inits, _after(inner, inner.counts[0]))
+                return
 
     def _paced(self, one: Loop, other: Loop, pace: tuple[int, int], facts: Facts) -> bool:
         """`pace` says how many iterations of each make one step."""
