@@ -113,3 +113,17 @@ def test_lowering_floors_a_negative_index():
     text = function(ARGUMENTS, "%p, %q = affine.delinearize_index %a into (%n) : index, index", p="index", q="index")
     schedule = rewritten(text, "expand-index-ops")
     assert (count(schedule, "arith.floordivsi"), evaluate(schedule, -7, 0, 0, 3)) == (1, [-3, 2])
+
+
+@pytest.mark.parametrize(("base", "left"), [("%n", 0), ("%i", 1)])
+def test_lowering_keeps_an_affine_access_valid(base, left):
+    text = f"""func.func @f(%m: memref<?x?xindex>, %n: index) {{
+      affine.for %i = 1 to 9 {{
+        %row, %column = affine.delinearize_index %i into ({base}) : index, index
+        %next = affine.apply affine_map<(j) -> (j + 1)>(%column)
+        affine.store %i, %m[%row, %next] : memref<?x?xindex>
+      }}
+      return
+    }}"""
+    schedule = rewritten(text, "expand-index-ops")
+    assert count(schedule, DELINEARIZE) == len(schedule.skipped) == left

@@ -190,3 +190,13 @@ def test_gate_stops_a_pad_whose_sides_are_swapped(monkeypatch):
     monkeypatch.setattr(formulas, "pad_window", lambda *given: [right(*given)[at] for at in (0, 1, 3, 2)])
     schedule = verif.Schedule(pad([4], [False], [1], [3]))
     assert_stopped(schedule, lambda: schedule.split(schedule.find("tensor.pad"), 0, 3))
+
+
+def test_a_memref_without_strides_is_refused():
+    schedule = verif.Schedule("""!tiled = memref<8xf32, affine_map<(i) -> (i floordiv 2, i mod 2)>>
+    func.func @f(%a: !tiled, %b: memref<8xf32>) {
+      linalg.copy ins(%a : !tiled) outs(%b : memref<8xf32>)
+      return
+    }""")
+    with pytest.raises(verif.Refused, match="has no strides"):
+        schedule.split(schedule.find("linalg.copy"), 0, 3)

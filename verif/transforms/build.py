@@ -10,6 +10,7 @@ from typing import Any
 from verif.mlir.bindings import ir
 from verif.transforms import index, ops
 from verif.transforms.index import Index
+from verif.transforms.refused import Refused
 
 
 @dataclass(frozen=True)
@@ -84,7 +85,10 @@ def _subview_type(source: ir.Type, part: Slice, dropped: Sequence[int]) -> ir.Ty
         return 0 if 0 in (first, second) else index.DYNAMIC if index.DYNAMIC in (first, second) else first * second
 
     offsets, sizes, steps = (index.static(map(index.of, row)) for row in (part.offsets, part.sizes, part.strides))
-    strides, base = source.get_strides_and_offset()
+    try:
+        strides, base = source.get_strides_and_offset()
+    except RuntimeError:
+        raise Refused.because(f"the layout of {source} has no strides, so there is no subview of it") from None
     shifts = [base, *map(times, offsets, strides)]
     kept = [axis for axis in range(source.rank) if axis not in dropped]
     layout = ir.StridedLayoutAttr.get(

@@ -28,7 +28,7 @@ from dataclasses import dataclass, replace
 from verif.core.errors import InputError
 from verif.core.verdict import Options, Verdict
 from verif.mlir.bindings import ir, where
-from verif.transforms import build, modules, ops, outline, tidy
+from verif.transforms import build, modules, ops, outline, tidy, validity
 from verif.transforms.origins import Origins, is_defined
 from verif.transforms.refused import Refused
 
@@ -164,7 +164,7 @@ class Gate:
                     return None
                 results = [result for root in roots for result in root.results]
                 pending = outline.Pending(anchor, roots, stage.created, dict(zip(results, values)), through)
-                if fault := _fault(pending, values):
+                if fault := validity.fault(pending, values):
                     reason = f"{ops.describe(anchor)}: the rewrite built invalid IR: {fault}"
                     raise Refused(Verdict("unknown", reason=reason, location=where(anchor.location)))
                 verdict = self._judge(pending, function, thorough)
@@ -255,27 +255,3 @@ def _staged(anchor: ir.Operation) -> Iterator[_Stage]:
     finally:
         for op in () if stage.keep else reversed(stage.created):
             op.erase()
-
-
-def _fault(pending: outline.Pending, values: list[ir.Value]) -> str | None:
-    """Why the function would not be valid MLIR after the change, if it would not."""
-    roots, anchor = pending.roots, pending.anchor
-    results = [result for root in roots for result in root.results]
-    if roots and [value.type for value in values] != [result.type for result in results]:
-        return "the new values do not have the types of the old"
-    for op in pending.created:
-        try:
-            op.verify()
-        except ir.MLIRError as error:
-            return next((found.message for found in error.error_diagnostics), str(error))
-    needs = [(value, op) for op in pending.created for value in ops.free_values([op])]
-    if any(value in results or not ops.is_visible(value, at) for value, at in [*needs, *((v, anchor) for v in values)]):
-        return "it uses a value that is not defined there"
-    replaced = set(roots)
-    for root in roots[:-1]:
-        if root.block != anchor.block or not root.is_before_in_block(anchor):
-            return "the replaced ops are not in one block, in order"
-        for user in (user for result in root.results for user in ops.users(result)):
-            if ops.lifted(user, anchor.block) not in replaced and not ops.precedes(anchor, user):
-                return f"{user.name} needs a result of {root.name} before the new one is there"
-    return None

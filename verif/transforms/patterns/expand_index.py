@@ -3,15 +3,17 @@
     linearize [%a, %b] by (%n)      ->  %a * %n + %b
     delinearize %x into (%n)        ->  %q = floordivsi %x, %n;  %x - %q * %n
 
-Always right: the lowered ops compute the same numbers, and make none of the promises.
+Always right: the lowered ops compute the same numbers, and make none of the promises. Where an affine op in a loop
+needs the result, and so would reject `arith`, the same arithmetic goes into `affine.apply` ops.
 """
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Any
 
 from verif.mlir.bindings import ir
 from verif.transforms import build, index
-from verif.transforms.patterns import indices
+from verif.transforms.patterns import indices, radix
 from verif.transforms.patterns.driver import Candidate, pattern
 from verif.transforms.patterns.radix import DELINEARIZE, LINEARIZE, Radix
 
@@ -43,10 +45,13 @@ class _Emitted:
 def expand_index_op(op: ir.Operation) -> Iterator[Candidate]:
     read = Radix.of(op)
 
-    def make() -> list[ir.Value]:
-        inputs = [_Emitted(value) for value in read.inputs]
-        basis = [_Emitted(index.value(base)) for base in read.basis]
-        found = [indices.linearize(inputs, basis)] if op.name == LINEARIZE else indices.digits(inputs[0], basis)
-        return [number.value for number in found]
+    def computed(inputs: list[Any], basis: list[Any]) -> list[Any]:
+        return [indices.linearize(inputs, basis)] if op.name == LINEARIZE else indices.digits(inputs[0], basis)
 
-    yield Candidate(make)
+    def as_arith() -> list[ir.Value]:
+        basis = [_Emitted(index.value(base)) for base in read.basis]
+        return [number.value for number in computed([_Emitted(value) for value in read.inputs], basis)]
+
+    yield Candidate(as_arith)
+    if read.is_legal:
+        yield Candidate(lambda: radix.values(computed(read.numbers, read.basis)))
