@@ -47,6 +47,18 @@ def known_digit(s):
     s.claim("as built", normalised(build, f, high, low, e) == (f * high + low) // (f * e))
 
 
+@theorem("division.multiplied_out", ANY)
+def compare_quotient(s):
+    """A quotient that is compared with a constant needs no division."""
+    x, d, c = s.integers("x d c")
+    s.requires("d > 0", d > 0)
+    s.use(scaling, d, x // d - c)
+    s.claim("x div d >= c", (x // d >= c) == (x >= c * d))
+    at_least = normalised(lambda x, d: simplified(logic.at_most(3, x // d), logic.less(0, d)), x, d)
+    at_most = normalised(lambda x, d: simplified(logic.at_most(x // d, 3), logic.less(0, d)), x, d)
+    s.claim("as built", (at_least == (x // d >= 3)) & (at_most == (x // d <= 3)))
+
+
 @theorem("simplify.Simplifier", "any conditions and values")
 def known_condition(s):
     """Each arm of a choice is simplified by its own condition, and each part of a junction by the other parts."""

@@ -1,7 +1,7 @@
 """The rules of `verif/core/logic.py`. A claim that starts with "as built" checks the term that the normaliser makes."""
 
 from verif.core import integers, logic
-from verif.prove.theorems import ORDER, choose, implies, scaling, theorem, within
+from verif.prove.theorems import ORDER, all_of, choose, implies, scaling, theorem, within
 from verif.prove.theorems.normal_forms import normalised
 
 ANY = "any integers"
@@ -77,3 +77,10 @@ def choices(s):
     }
     for name, (build, operands, wanted) in rules.items():
         s.claim(f"as built, {name}", normalised(build, *operands) == wanted)
+
+
+@theorem("logic.pick", "any elements; 1 to 5 of them", count=[1, 2, 3, 4, 5])
+def pick(s, count):
+    (at,), elements = s.integers("at"), s.vector("e", count)
+    built = normalised(lambda at, *elements: logic.pick(at, list(elements)), at, *elements)
+    s.claim("as built", all_of(implies(at == k, built == element) for k, element in enumerate(elements)))

@@ -1,5 +1,6 @@
 """The polyhedral model of a trace: domains, accesses, a schedule and dependences, as islpy objects."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, reduce
@@ -121,29 +122,41 @@ class Model:
     def writes(self) -> isl.UnionMap:
         return union(access.relation for each in self.statements for access in each.writes)
 
-    @cached_property
-    def _certain(self) -> isl.UnionMap:
-        return union(access.relation for each in self.statements for access in each.writes if access.exact)
-
-    def _sources(self, sinks: isl.UnionMap, sources: isl.UnionMap) -> isl.UnionMap:
+    def _sources(self, sinks: str, sources: str) -> isl.UnionMap:
         """From each of `sources` to the later `sinks` of its element, with no certain write to that in between."""
-        info = isl.UnionAccessInfo.from_sink(sinks).set_may_source(sources).set_kill(self._certain)
-        return info.set_schedule_map(self.schedule).compute_flow().get_may_dependence().coalesce()
+        users: dict[Array, dict[Statement, None]] = defaultdict(dict)
+        for each in self.statements:
+            for access in (*each.reads, *each.writes):
+                users[access.array][each] = None
+        found = []
+        # One array at a time, since isl compares every statement that it is given with every other.
+        for array, statements in users.items():
+            clock.tick()
+            touches = {
+                kind: [access for each in statements for access in getattr(each, kind) if access.array is array]
+                for kind in ("reads", "writes")
+            }
+            info = isl.UnionAccessInfo.from_sink(union(access.relation for access in touches[sinks]))
+            info = info.set_may_source(union(access.relation for access in touches[sources]))
+            info = info.set_kill(union(access.relation for access in touches["writes"] if access.exact))
+            info = info.set_schedule_map(union(each.schedule for each in statements))
+            found += maps_of(info.compute_flow().get_may_dependence())
+        return union(found).coalesce()
 
     @cached_property
     def flow(self) -> isl.UnionMap:
         """From each write to the reads that get its value."""
-        return self._sources(self.reads, self.writes)
+        return self._sources("reads", "writes")
 
     @cached_property
     def anti(self) -> isl.UnionMap:
         """From each read to the next write of that element, by a later iteration."""
-        return self._sources(self.writes, self.reads)
+        return self._sources("writes", "reads")
 
     @cached_property
     def output(self) -> isl.UnionMap:
         """From each write to the next write of that element."""
-        return self._sources(self.writes, self.writes)
+        return self._sources("writes", "writes")
 
     @cached_property
     def dependences(self) -> isl.UnionMap:

@@ -14,7 +14,7 @@ from verif.prove.polyhedra.notation import IN, OUT, PARAM, Notation
 
 Point = tuple[int, ...]
 _SET = isl.dim_type.set
-_ROWS, _COLUMNS = 12, 16
+_ROWS, _COLUMNS = 10, 14
 #: The most iterations on the same elements that are told apart by their order.
 _REPEATS = 256
 
