@@ -14,7 +14,9 @@ Index = Sequence[Term]
 
 def function(variables: t.Terms, shape: t.Terms, body: Term, sort: Sort) -> Term:
     """The array whose element at `variables` is `body`."""
-    if body.op == t.READ and body.args[0].shape == shape and not body.args[0].free & t.mask_of(variables):
+    # A widened integer is the same term, but a widened array can be given elements that the narrow one cannot hold.
+    alike = body.op == t.READ and body.sort is sort and body.args[0].shape == shape
+    if alike and not body.args[0].free & t.mask_of(variables):
         pairs = zip(body.args[1:], variables, shape)
         if all(position is var or (position is t.ZERO and size is t.ONE) for position, var, size in pairs):
             return body.args[0]

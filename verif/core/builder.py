@@ -5,12 +5,13 @@ from typing import Literal, NamedTuple
 
 from verif.core import terms as t
 from verif.core.arrays import Index, choose, function, positions, read, splat, store
+from verif.core.integers import wrap
 from verif.core.logic import between, ite, negate
 from verif.core.memory import Buffer, View
 from verif.core.poison import payload, poisoned
 from verif.core.program import Access, Frame, Obligation, Program, Scope, Site
 from verif.core.rewriting import Substitution
-from verif.core.sorts import IDEAL_LIMIT, INDEX, WORLD, Sort
+from verif.core.sorts import BOOL, IDEAL_LIMIT, INDEX, WORLD, Sort
 from verif.core.terms import FALSE, TRUE, Term, Terms
 
 IDEAL = "index arithmetic stays within ±2^62"
@@ -56,7 +57,12 @@ class Builder:
         """An `index` that is not risky, as an ideal integer: the arithmetic that made it is taken not to wrap."""
         if value.op == t.CONST:
             return value
-        return self._in_range(self._unwrapped(value, {}) if _wraps(value) else value)
+        value = self._unwrapped(value, {}) if _wraps(value) else value
+        if not _is_unsigned(value):
+            return self._in_range(value)
+        # To assume that this is in range would be to assume that no index is negative.
+        self.program.assumes.add(IDEAL)
+        return wrap(value, INDEX)
 
     def _unwrapped(self, value: Term, done: dict[Term, Term]) -> Term:
         if value not in done and _is_arithmetic(value):
@@ -183,10 +189,12 @@ def _wraps(value: Term) -> bool:
     return any(part.op == t.WRAP and part.param is INDEX for part in t.walk([value], _is_arithmetic))
 
 
+@t.cached
 def _is_unsigned(value: Term) -> bool:
     """Whether it reads an index as unsigned. A small negative one is then huge, and what follows really wraps."""
-    parts = t.walk([value], _is_arithmetic)
-    return any(part.op == t.SUM and max(map(abs, part.param[0])) >= 1 << 63 for part in parts) or value.lo > INDEX.hi
+    parts = t.walk([value], lambda part: part.sort is not BOOL and _is_arithmetic(part))
+    scales = [scale for part in parts if part.op == t.SUM for scale in part.param[0]]
+    return any(abs(scale) >= IDEAL_LIMIT for scale in scales) or value.lo > INDEX.hi
 
 
 def _is_arithmetic(term: Term) -> bool:

@@ -95,14 +95,16 @@ class _Level:
     def _learn(self, loop: Loop) -> bool:
         """Note what the body did that was not assumed, and say whether there was any."""
         known = len(self.risky), len(self.resized), len(self.closed)
-        for k, (var, step) in enumerate(zip(loop.carried[: len(self.inits)], loop.nexts)):
-            if step is var:
-                continue
+        changed = [(k, *pair) for k, pair in enumerate(zip(loop.carried[: len(self.inits)], loop.nexts))]
+        changed = [(k, var, step) for k, var, step in changed if step is not var]
+        for k, var, step in changed:
             if step.risky:
                 self.risky.add(k)
             if step.shape != var.shape:
                 moved = [(k, d) for d, (new, old) in enumerate(zip(step.dims, var.dims)) if new is not old]
                 self.resized += [place for place in moved if place not in self.resized]
+        # A stride that was worked out from sizes that do change, or from values that can be poison, is wrong.
+        for k, var, step in changed if known[:2] == (len(self.risky), len(self.resized)) else ():
             if k < self.explicit and not var.shape and var.sort.kind == "int" and k not in self.risky:
                 self._learn_stride(k, var, read(step, ()), loop.binds)
         return known != (len(self.risky), len(self.resized), len(self.closed))

@@ -150,7 +150,7 @@ def lift(value: Term | int) -> Term:
 def symbol(name: str, sort: Sort, shape: Terms | None = None, within: Bounds | None = None) -> Term:
     """An input. Inputs are never poison."""
     bounds = (lambda _: within) if within else None
-    return make(SYMBOL, shape or (), (name, shape is None), sort, shape=shape, bounds=bounds)
+    return make(SYMBOL, shape or (), (name, shape is None, within), sort, shape=shape, bounds=bounds)
 
 
 def bit(name: str) -> int:

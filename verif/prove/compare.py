@@ -38,7 +38,7 @@ class Comparison:
         self.reopenings = 0
         #: Whether the question is only a guess, on which no loop is written out and z3 is not asked about values.
         self.glancing = False
-        self._alike: dict[tuple[Term, Term, Facts], bool] = {}
+        self._alike: dict[tuple[Term, Term, Facts, bool], bool] = {}
 
     def settles(self, question: Callable[[], bool], reopenings: int, *, glancing: bool = False) -> bool:
         """The answer to a new question. The doubts of `goals` are then those that it raised."""
@@ -55,7 +55,7 @@ class Comparison:
                 return False
             facts, index = facts.over(self.simplify.all(before.dims, facts), before.free | after.free)
             before, after = read(before, index), read(after, index)
-            if is_looped(before) and is_looped(after):
+            if is_looped(before) and is_looped(after) and before.args[1:] == after.args[1:]:
                 # A loop without a summary is best compared as it stands, even if the other has one.
                 looped = [self.simplify(side, facts) is side for side in (before, after)]
                 if any(looped) and not all(looped) and self.induction.refines(before, after, facts):
@@ -85,17 +85,28 @@ class Comparison:
 
     def alike(self, before: Term, after: Term, facts: Facts) -> bool:
         """By their structure alone."""
-        key = before, after, facts
+        key = before, after, facts, self.glancing
         if key not in self._alike:
             self.goals.solvers.tick()
             self._alike[key] = False
-            rules = [self._congruent, self.reordering.refines]
             self._alike[key] = (
-                any(rule(before, after, facts) for rule in rules[:: 1 if _counts(before) == _counts(after) else -1])
+                self._reordered(before, after, facts)
+                or self._congruent(before, after, facts)
                 or self.induction.unfolded(before, after, facts)
                 or any(self.part(other, after, facts) for other in variants(before))
             )
         return self._alike[key]
+
+    def _reordered(self, before: Term, after: Term, facts: Facts) -> bool:
+        """Where the order is free, a glance for the same order comes first, and a long look for it last."""
+        if not self.reordering.applies(before, after):
+            return False
+        glancing, self.glancing = self.glancing, True
+        try:
+            in_order = _counts(before) == _counts(after) and self._congruent(before, after, facts)
+        finally:
+            self.glancing = glancing
+        return in_order or self.reordering.refines(before, after, facts)
 
     def part(self, before: Term, after: Term, facts: Facts) -> bool:
         """Floats are left for the solver to see in their context."""
@@ -149,6 +160,8 @@ class Comparison:
         if before.data or after.data:
             if (condition := choice_in(before, after, data=True)) is not None:
                 return self.by_cases(condition, before, after, facts)
+            if replace(before, residues := facts.residues()) is replace(after, residues):
+                return True
             if (aligned := self._aligned(before, after, facts)) is not after:
                 return self.refines(before, aligned, facts)
             if opened := self._reopened(before, after, facts, shared=False):

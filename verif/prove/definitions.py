@@ -72,8 +72,10 @@ class Definitions:
     def cut(self, array: Term) -> Term:
         """From now on, read `array` as an unknown one."""
         if array not in self.cuts:
-            key, shape = (("cut", len(self.meanings)), 0, False), self.locally.all(array.dims, self.facts)
-            name = t.make(t.OPAQUE, shape, key, array.sort, shape=shape, risky=self._may_be_poison(array))
+            shape, risky = self.locally.all(array.dims, self.facts), self._may_be_poison(array)
+            # Terms outlive an attempt at a proof, and the next may give this number to another array.
+            key = ("cut", len(self.meanings), risky), 0, False
+            name = t.make(t.OPAQUE, shape, key, array.sort, shape=shape, risky=risky)
             self.cuts[array], self.meanings[name] = name, array
         return self.cuts[array]
 

@@ -14,7 +14,7 @@ from verif.core.rewriting import Substitution, substitute
 from verif.core.sorts import BOOL
 from verif.core.terms import TRUE, Term, Terms
 from verif.prove.arithmetic.facts import Facts
-from verif.prove.arithmetic.questions import Question, is_wide
+from verif.prove.arithmetic.questions import WIDE, Question, is_wide
 from verif.prove.definitions import Definitions
 from verif.prove.loops.folds import Simplify
 from verif.prove.solve import Solvers
@@ -56,7 +56,10 @@ def in_general(obligation: Obligation) -> Term:
         question = Question(lambda term: (term.lo, term.hi))
         question.add([negate(instance(obligation, tuple(counters)))])
         varying = [unknown for unknown in question.unknowns if unknown.free]
-        if all(_is_affine(unknown) for unknown in varying) and not any(map(is_wide, question.formulas)):
+        # A question leaves out huge ranges, and the range of a counter may be all that says where its loop ends.
+        counts = t.walk([frame.term for frame in obligation.scope if frame.counter])
+        wide = any(map(is_wide, question.formulas)) or any(part.op == t.CONST and part.param >= WIDE for part in counts)
+        if all(_is_affine(unknown) for unknown in varying) and not wide:
             from verif.prove.polyhedra.project import Region
 
             fixed = [u for u in question.unknowns if not u.free and (u.op == t.SYMBOL or not _is_affine(u))]

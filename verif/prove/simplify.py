@@ -8,7 +8,7 @@ from collections.abc import Callable
 from verif.core import clock
 from verif.core import terms as t
 from verif.core.arrays import open_element, read
-from verif.core.logic import all_of, any_of, at_most, between, ite, negate, within
+from verif.core.logic import all_of, any_of, at_most, between, ite, less, negate, within
 from verif.core.loops import Loop
 from verif.core.sorts import BOOL
 from verif.core.terms import FALSE, TRUE, Term
@@ -85,7 +85,7 @@ class Simplifier:
             return ite(condition, self(then, facts), self(otherwise, facts))
         taken, other = facts.assume(condition), facts.assume(negate(condition))
         then, otherwise = self(then, taken), self(otherwise, other)
-        if condition.op == t.EQ and self(otherwise, taken) is then:
+        if condition.op == t.EQ and self(otherwise, taken) is then and _is_total(otherwise, taken):
             return otherwise
         return ite(condition, then, otherwise)
 
@@ -141,6 +141,12 @@ class Simplifier:
 
 def _known(condition: Term, facts: Facts) -> Term:
     return TRUE if condition in facts.known else FALSE if negate(condition) in facts.known else condition
+
+
+def _is_total(term: Term, facts: Facts) -> bool:
+    """Whether it has a meaning wherever the facts hold. A quotient by zero is only made to look like a number."""
+    divisors = [part.args[1] for part in t.walk([term], lambda part: part.shape is None) if part.op == t.DIV]
+    return all(facts.proves(less(0, divisor)) for divisor in divisors)
 
 
 def _extreme(term: Term, facts: Facts) -> Term:

@@ -7,7 +7,7 @@ order. A read has the time of the last update that it sees.
 from typing import NamedTuple
 
 from verif.core import terms as t
-from verif.core.logic import both, negate
+from verif.core.logic import both, conjuncts, negate
 from verif.core.loops import Loop, as_store
 from verif.core.rewriting import Substitution, replace
 from verif.core.terms import TRUE, Term, Terms
@@ -46,6 +46,8 @@ class Statements:
     def __init__(self, array: Term, taken: int, start: set[Term]) -> None:
         self.taken, self._start = taken, start
         self._times: dict[Term, tuple[int, Terms]] = {}
+        #: A state in one arm of a choice is as its time says only where that arm is taken.
+        self._guards: dict[Term, Term] = {}
         self._loops: dict[Term, Loop] = {}
         self._stores: list[tuple[Domain, Term]] = []
         #: What each array holds at first.
@@ -87,6 +89,7 @@ class Statements:
         else:
             raise Irregular
         self._note(array, number, (*prefix, t.const(position)))
+        self._guards[array] = domain.guard
         return position
 
     def _note(self, array: Term, number: int, time: Terms) -> None:
@@ -116,6 +119,9 @@ class Statements:
             for part, read in sources.items()
             if read.args[0] in self._times
         }
+        needed = {part for at in reads for part in conjuncts(self._guards.get(sources[at].args[0], TRUE))}
+        if not needed <= set(conjuncts(domain.guard)):
+            raise Irregular
         rest = replace(value, {part: t.symbol("read", store.sort if part in stored else part.sort) for part in reads})
         where = [domain.guard, *domain.counts, *index, *[at for event in reads.values() for at in event.at]]
         if t.free_in([rest, *where]) & ~(t.mask_of(domain.counters) | self._outside):

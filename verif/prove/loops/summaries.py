@@ -58,6 +58,8 @@ class _Cells:
         while (reserved := sum(t.bit(f"a{depth}.{n}") for n in range(_MAX_CELLS))) & taken:
             depth += 1
         self.prefix, self.reserved = f"a{depth}.", reserved
+        #: What the folds inside the body bind. An index that depends on it is not the same in every iteration.
+        self.local = 0
         self.cells: list[tuple[int, Terms, Term]] = []
         self._done: dict[tuple[Facts, Term], Term] = {}
 
@@ -104,6 +106,7 @@ class _Cells:
             return ite(condition, then, self._resolved(otherwise, facts.assume(negate(condition))))
         if term.op == t.FOLD:
             inner = Loop.of(term).apart_from(facts.taken | self.reserved | self.mask | self._used())
+            self.local |= inner.binds
             count = self._resolved(inner.counts[0], facts)
             inits = tuple([self._resolved(init, facts) for init in inner.inits])
             nexts = tuple([self._resolved(step, facts.enter(inner.counters[0], count)) for step in inner.nexts])
@@ -119,13 +122,13 @@ class _Cells:
         return function(index, array.dims, element, array.sort)
 
     def _used(self) -> int:
-        return t.free_in(self.loop.inits + self.loop.nexts + self.cells[0][1])
+        return t.free_in(self.loop.counts + self.loop.inits + self.loop.nexts + self.cells[0][1])
 
     def _element(self, k: int, index: Terms, facts: Facts) -> Term:
         for array, at, var in self.cells:
             if array == k and (at == index or facts.proves(all_of(map(equal, at, index)))):
                 return var
-        inner = self.reserved | self.loop.binds | t.mask_of(facts.counters[len(self.levels[0].counters) :])
+        inner = self.reserved | self.local | self.loop.binds | t.mask_of(facts.counters[len(self.levels[0].counters) :])
         fixed = not t.free_in(index) & inner
         followed, independent = sum(array == k for array, _, _ in self.cells), 0 not in self.loop.needed_for(k)
         if fixed and not followed and (self.follows or not independent):
