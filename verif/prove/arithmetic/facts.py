@@ -76,6 +76,15 @@ class Facts:
         """`term` without the solved symbols and counters."""
         return replace(term, self.solved) if term.leaves & self.eliminated else term
 
+    def residues(self) -> dict[Term, Term]:
+        """Replacements for each `x` that is known to be `d * (x div d) + r`. They leave the quotient itself alone."""
+        found: dict[Term, Term] = {}
+        for zero in [fact.args[0] for fact in self.known if fact.op == t.EQ and not fact.data]:
+            parts, _ = expand(zero)
+            for quotient in [part for part in parts if part.op == t.DIV and abs(parts.get(part.args[0], 0)) == 1]:
+                found |= {quotient: quotient, quotient.args[0]: quotient.args[0] - zero * parts[quotient.args[0]]}
+        return found
+
     def _learn(self, condition: Term) -> None:
         self.taken |= condition.free
         pending = sorted(conjuncts(condition), key=lambda fact: fact.op == t.EQ)

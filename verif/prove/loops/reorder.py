@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from verif.prove.compare import Comparison
 
 _IDEMPOTENT = ("and", "or", "maximum", "minimum", "maxnum", "minnum", t.MIN, t.MAX, "unsigned min", "unsigned max")
+_ROUNDING = ("add", "mul")
 _MAX_SUMMANDS, _MAX_UNLIKE = 1200, 16
 
 
@@ -42,12 +43,22 @@ class Summand(NamedTuple):
     counts: Terms = ()
 
 
-def _combiner(term: Term) -> Combiner | None:
+def _core(term: Term) -> Term:
+    """What is computed, inside any folds and guards."""
     while term.op in (t.FOLD, t.ITE):
         branches = [arg for arg in term.args[1:] if arg.op != t.VAR] if term.op == t.ITE else Loop.of(term).nexts
         if not branches:
-            return None
+            break
         term = branches[0]
+    return term
+
+
+def _is_licensed(term: Term) -> bool:
+    return _core(term).op == t.APPLY and "reassoc" in _core(term).param[1]
+
+
+def _combiner(term: Term) -> Combiner | None:
+    term = _core(term)
     if term.op == t.WRAP and term.args[0].op in (t.MIN, t.MAX):
         return Combiner(f"unsigned {term.args[0].op}", term.param)
     if term.op == t.WRAP:
@@ -68,7 +79,7 @@ class _Bag:
         self.combiner, self.taken = combiner, taken
         #: Whether floats may be reordered whatever their flags.
         self.free = free
-        self.rounds = combiner.name in ("add", "mul")
+        self.rounds = combiner.name in _ROUNDING
         self.flags: list[set[str]] = []
 
     def of(self, term: Term) -> list[Summand]:
@@ -158,9 +169,16 @@ class Reordering:
         #: Whether a proof took the freedom to reorder floats.
         self.used = False
 
-    def refines(self, before: Term, after: Term, facts: Facts) -> bool:
+    def _combiners(self, before: Term, after: Term) -> list[Combiner]:
         found = dict.fromkeys(filter(None, map(_combiner, (before, after))))
-        return any(self._under(combiner, before, after, facts) for combiner in found)
+        free = self.comparison.reassociate
+        return [combiner for combiner in found if combiner.name not in _ROUNDING or free or _is_licensed(before)]
+
+    def applies(self, before: Term, after: Term) -> bool:
+        return bool(self._combiners(before, after))
+
+    def refines(self, before: Term, after: Term, facts: Facts) -> bool:
+        return any(self._under(combiner, before, after, facts) for combiner in self._combiners(before, after))
 
     def _under(self, combiner: Combiner, before: Term, after: Term, facts: Facts) -> bool:
         taken, free = facts.taken | before.free | after.free, self.comparison.reassociate
