@@ -92,6 +92,10 @@ class Argument(NamedTuple):
     value: Term
 
 
+#: Ends the label of an output that only restricts the caller, so AFTER may drop it and may not add it.
+CLONED = "being cloned"
+
+
 class Output(NamedTuple):
     #: "result 0", "argument 2", "effects".
     label: str

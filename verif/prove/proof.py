@@ -9,7 +9,7 @@ from verif.core import clock
 from verif.core import terms as t
 from verif.core.arrays import splat
 from verif.core.logic import all_equal
-from verif.core.program import Access, Obligation, Output, Program, Race, Scope, Site
+from verif.core.program import CLONED, Access, Obligation, Output, Program, Race, Scope, Site
 from verif.core.rewriting import Substitution
 from verif.core.terms import Term, Terms
 from verif.prove.arithmetic.facts import Facts
@@ -141,12 +141,18 @@ class Proof:
                 return
             _, position = facts.over(self.simplify.all(one.dims, facts))
         values = partial(self.comparison.values, one, other, facts)
-        for failure in self._ask("output", site, f"whether {before.label} is the same", values):
+        for failure in self._ask("output", site, _question(before.label), values):
             yield failure._replace(output=before.label, position=position)
 
     def _same_shape(self, one: Term, other: Term) -> bool:
         ranks = other.shape is not None and len(one.dims) == len(other.dims)
         return ranks and self.comparison.same_indices(one.dims, other.dims, self.premises.facts)
+
+
+def _question(label: str) -> str:
+    if label == "effects":
+        return "whether the outside effects are the same"
+    return f"{label} on both sides or neither" if label.startswith("whether") else f"whether {label} is the same"
 
 
 def _inside(scope: Scope, facts: Facts, goals: Goals) -> Facts:
@@ -158,6 +164,7 @@ def _inside(scope: Scope, facts: Facts, goals: Goals) -> Facts:
 
 def _paired(mine: list[Output], theirs: list[Output]) -> tuple[list[Output], list[Output]]:
     """A side that frees nothing does not say that its arguments are still there, so that is filled in."""
+    mine = [o for o in mine if not o.label.endswith(CLONED) or any(o.label == other.label for other in theirs)]
     alive = splat(t.TRUE, (), t.TRUE.sort)
     sides = []
     for side, other in ((mine, theirs), (theirs, mine)):

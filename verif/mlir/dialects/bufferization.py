@@ -6,6 +6,7 @@ from verif.core.errors import Unsupported
 from verif.core.logic import any_of
 from verif.core.memory import Buffer, View
 from verif.core.poison import poison
+from verif.core.program import CLONED, Output
 from verif.core.terms import Term
 from verif.mlir.bindings import ir
 from verif.mlir.buffers import Ban, arms, only
@@ -62,6 +63,10 @@ def _clone(tr: Translator, op: ir.Operation, operands: list[Value]) -> Value:
     view = tr.own(op.result, tr.snapshot(operands[0]))
     for _, arm in (*arms(operands[0]), *arms(view)):
         tr.frozen.setdefault(arm.buffer, ("modelled", "a clone may share its source, so a write is not modelled"))
+        # The caller may then no longer write to it either.
+        burden = Output(f"{arm.buffer.label} {CLONED}", t.ZERO, tr.site, visible=False)
+        if arm.buffer.label and all(output.label != burden.label for output in tr.program.outputs):
+            tr.program.outputs.append(burden)
     return view
 
 

@@ -42,8 +42,13 @@ def _realloc(tr: Translator, op: ir.Operation, operands: list[Value]) -> Value:
     return tr.own(op.result, contents)
 
 
+_VIEWS = ("memref.subview", "memref.view", "memref.expand_shape", "memref.collapse_shape", "memref.transpose")
+
+
 @meaning("memref.dealloc")
 def _dealloc(tr: Translator, op: ir.Operation, operands: list[Value]) -> None:
+    if getattr(op.operands[0].owner, "name", "") in _VIEWS:
+        raise Unsupported("freeing a view is not modelled")
     tr.free(operands[0])
 
 
