@@ -86,3 +86,15 @@ def test_the_pytest_plugin_collects_pairs_only_when_asked(tmp_path):
     output = run("--verif", "--verif-allow-unknown")
     assert "1 failed, 1 passed, 1 skipped" in output
     assert "refuted (value)" in output
+
+
+def test_the_line_at_fault_is_the_op_that_gives_the_value_and_not_the_return():
+    assert verif.check(doubling(), times(3)).location == "<after>:3:8"
+    guarded = """func.func @f(%c: i1, %m: memref<2xi8>) {
+      %k = arith.constant N : i8
+      scf.if %c {
+        affine.store %k, %m[0] : memref<2xi8>
+      }
+      return
+    }"""
+    assert verif.check(guarded.replace("N", "1"), guarded.replace("N", "2")).location == "<after>:4:9"

@@ -49,7 +49,7 @@ def run(arguments: argparse.Namespace) -> int:
     try:
         done = execution.run(translate(function), given.values, arguments.timeout, element)
     except TooLarge as error:
-        print(printable(f"unknown: @{name}: {error}; --element computes one element alone"), file=sys.stderr)
+        print(printable(f"unknown: @{name}: {error}; for a large output, try --element"), file=sys.stderr)
         return UNKNOWN
     except (Undecided, RecursionError, MemoryError) as error:
         print(printable(f"unknown: @{name} cannot be evaluated: {error or 'out of memory'}"), file=sys.stderr)

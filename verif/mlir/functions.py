@@ -54,16 +54,23 @@ def _translate(tr: Translator) -> None:
         program.assumes.add(DISJOINT)
     untouched = {view.buffer: tr.memory[view.buffer] for view in tr.globals.values()}
     results = tr.region(body, arguments)
-    tr.site = site = Site("func.return", where(body.blocks[-1].operations[-1].location))
+    end = body.blocks[-1].operations[-1]
+    tr.site = site = Site("func.return", where(end.location))
     for number, value in enumerate(results):
         contents = tr.snapshot(value) if isinstance(value, View) else value
-        program.outputs.append(Output(f"result {number}", contents, site))
+        program.outputs.append(Output(f"result {number}", contents, _source(end, number) or site))
         if isinstance(value, View):
             program.outputs += _aliasing(tr, number, value, results)
     tr.abandon(0, stack=False)
     for buffer, array in tr.memory.items():
         if buffer.label and array is not untouched.get(buffer):
             program.outputs.append(Output(buffer.label, as_bytes(tr, buffer, array), site))
+
+
+def _source(end: ir.OpView, number: int) -> Site | None:
+    """The op that gives a result, which is blamed if nothing better is found."""
+    value = end.operands[number] if len(end.parent.regions[0].blocks) == 1 else None
+    return Site(maker(value), where(value.owner.location)) if value and maker(value) else None
 
 
 def _argument(tr: Translator, number: int, name: str, value: ir.Value) -> Value:

@@ -221,15 +221,20 @@ class Translator(Buffers):
         """A branch on MLIR values. A buffer that one arm makes and gives lives on."""
         given: list[list[Value]] = []
         born: dict[Buffer, Term] = {}
+        origins, earlier, writers = self.program.origins, dict(self.memory), dict[Buffer, Site]()
 
         def terms_of(arm: Callable[[], list[Value]]) -> list[Term]:
             given.append(arm())
+            changed = {b: array for b, array in self.memory.items() if array is not earlier.get(b, array)}
+            writers.update({buffer: origins[array] for buffer, array in changed.items() if array in origins})
             if list(map(_is_view, given[0])) != list(map(_is_view, given[-1])):
                 raise Unsupported("a choice of a memref whose memory is not known is not modelled")
             born.update({b: self.memory[b] for view in filter(_is_view, given[-1]) for b in self.reached(view)})
             return [value for value in given[-1] if not _is_view(value)]
 
         merged = iter(self.branch(condition, lambda: terms_of(then), lambda: terms_of(otherwise)))
+        for buffer, site in writers.items():
+            origins.setdefault(self.memory[buffer], site)
         self.memory.update({buffer: array for buffer, array in born.items() if buffer not in self.memory})
         return [either(condition, a, b) if _is_view(a) else next(merged) for a, b in zip(given[0], given[-1])]
 
