@@ -29,7 +29,7 @@ def small_inputs(sketch, rng, count):
 
 def _value(type, old, near, rng):
     if not (shaped := re.match(r"\w+<((?:[\d?]+x)*)(\w+)", type)):
-        return near(old) if type == "index" or rng.random() < 0.3 else _element(type, rng)
+        return near(old) if type == "index" or (type != "i1" and rng.random() < 0.3) else _element(type, rng)
     shape = [max(near(size), 0) if dim == "?" else size for dim, size in zip(shaped[1].split("x"), old)]
     if rng.random() < 0.5:
         return shape
@@ -39,6 +39,8 @@ def _value(type, old, near, rng):
 def _element(type, rng):
     if type.startswith("f"):
         return rng.choice(_FLOATS)
+    if type == "i1":
+        return rng.randrange(2)
     half = 1 << int(type[1:]) - 1
     return rng.choice((0, 1, -1, half - 1, -half, rng.choice(_NUMBERS), rng.randrange(-half, half)))
 
