@@ -55,7 +55,7 @@ def test_a_refusal_writes_nothing(command, tmp_path):
     out = tmp_path / "out.mlir"
     out.write_text("kept")
     code, output, messages = command("split", TOTAL, "--dim", 1, "--at", 1, "-o", out)
-    assert (code, output, out.read_text()) == (1, "", "kept") and "reassociation" in messages
+    assert (code, output, out.read_text()) == (1, "", "kept") and "--reassociate allows" in messages
     assert command("split", TOTAL, "--dim", 1, "--at", 1, "-o", out, "--reassociate")[0] == 0
     assert out.read_text().count("linalg.reduce") == 2
 

@@ -139,3 +139,12 @@ def test_a_loop_over_the_reduction_alone_takes_no_consumer():
     schedule.tile(schedule.find("linalg.matmul"), [0, 0, 2])
     with pytest.raises(verif.Refused, match="does not build its operand with one insert_slice"):
         schedule.fuse_consumer(schedule.find("linalg.square"))
+
+
+def test_a_consumer_of_the_reduction_and_of_an_earlier_consumer():
+    text = LAYER.replace("return %r", "%s = linalg.sub ins(%r, %product : !t, !t) outs(%d : !t) -> !t\nreturn %s")
+    schedule = verif.Schedule(text)
+    schedule.tile(schedule.find("linalg.matmul"), [2, 3, 2])
+    schedule.rewrite("fuse-consumers")
+    assert (loops_around(schedule, "linalg.sub"), schedule.skipped) == (2, [])
+    assert_same(text, schedule, LAYER_INPUTS)

@@ -38,7 +38,8 @@ def transform(arguments: argparse.Namespace, steps: Callable[[list["Schedule"]],
         steps(chunks)
     except Refused as refusal:
         _say(refusal.verdict)
-        print("refused: nothing was written", file=sys.stderr)
+        advice = "; --reassociate allows the new order" * (refusal.verdict.kind == "reassociation")
+        print(f"refused: nothing was written{advice}", file=sys.stderr)
         return exit_code([refusal.verdict])
     write_output(arguments.output, "\n// -----\n\n".join(map(str, chunks)), inputs)
     _report(chunks, arguments.assume)

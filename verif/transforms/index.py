@@ -8,7 +8,8 @@
 when the two are plainly the same number. No op is made until `value` or `split` asks for one.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Container, Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
@@ -290,15 +291,30 @@ def leaves_of(number: Index) -> list[ir.Value]:
 
 def renamed(number: Index, values: dict[ir.Value, ir.Value]) -> Index:
     """`number` with each SSA value that is in `values` replaced."""
+    return _substituted(number, lambda atom: _atom(atom.kind, values.get(atom.args[0], atom.args[0]), *atom.args[1:]))
+
+
+def inlined(number: Index, among: Container[ir.Operation]) -> Index:
+    """`number` with the results of those affine ops that are `among` these written out."""
+
+    def definition(atom: Atom) -> Index:
+        op = ops.producer(atom.args[0], "affine.apply", "affine.min", "affine.max")
+        if op is not None and op in among:
+            with suppress(ZeroDivisionError):
+                results = apply_map(op.attributes["map"].value, list(op.operands))
+                return inlined((maximum if op.name == "affine.max" else minimum)(*results), among)
+        return Expr({atom: 1})
+
+    return _substituted(number, definition)
+
+
+def _substituted(number: Index, leaf: Callable[[Atom], Index]) -> Index:
     if isinstance(number, int):
         return number
     total: Index = number.constant
     for atom, factor in number.terms.items():
-        if atom.kind in ("value", "dim"):
-            args = (values.get(atom.args[0], atom.args[0]), *atom.args[1:])
-        else:
-            args = tuple(renamed(arg, values) for arg in atom.args)
-        total += _atom(atom.kind, *args) * factor
+        is_leaf = atom.kind in ("value", "dim")
+        total += (leaf(atom) if is_leaf else _atom(atom.kind, *(_substituted(arg, leaf) for arg in atom.args))) * factor
     return total
 
 

@@ -9,7 +9,8 @@ before the op runs.
 """
 
 from collections.abc import Sequence
-from functools import cmp_to_key
+from functools import cmp_to_key, partial
+from itertools import takewhile
 
 from verif.mlir.bindings import ir
 from verif.transforms import build, index, loops, ops
@@ -45,19 +46,15 @@ def _dependents(loop: ir.Operation, consumer: ir.Operation) -> list[ir.Operation
     return sorted(found, key=cmp_to_key(lambda first, second: -1 if ops.precedes(first, second) else 1))
 
 
-def _invariant(box: dict[int, Span], loop: ir.Operation) -> list[ir.Operation] | None:
-    """The ops in `loop` that compute `box`, in order; None if it may differ between iterations."""
-    inside = ops.walk(loop)[1:]
-    needed = {leaf for span in box.values() for n in (span.offset, span.size) for leaf in index.leaves_of(n)}
-    found = []
-    for op in reversed(inside):
-        if not needed.isdisjoint(op.results):
-            if len(op.regions) or not ops.is_pure(op):
-                return None
-            found.append(op)
-            needed.update(op.operands)
-    arguments = (a for op in (loop, *inside) for region in op.regions for b in region.blocks for a in b.arguments)
-    return found[::-1] if needed.isdisjoint(arguments) else None
+def _place(insert: ir.Operation, inside: set[ir.Operation]) -> build.Slice:
+    part = build.Slice.of(insert)
+    return build.Slice(*([index.inlined(n, inside) for n in row] for row in (part.offsets, part.sizes, part.strides)))
+
+
+def _moves(box: dict[int, Span], loop: ir.Operation) -> bool:
+    """Whether `box` may differ between the iterations of `loop`."""
+    leaves = [leaf for span in box.values() for n in (span.offset, span.size) for leaf in index.leaves_of(n)]
+    return not all(ops.is_visible(leaf, loop) for leaf in leaves)
 
 
 def _renamed(span: Span, values: dict[ir.Value, ir.Value]) -> Span:
@@ -79,12 +76,17 @@ class _Fusion:
             for position, operand in enumerate(consumer.operands)
             if operand in results
         }
-        nests = {tuple(path[:-1]) for path in self.paths.values()}
+        inside = set(ops.walk(loop))
+        #: Where each tile goes, in terms of counters and of values from outside, so that two can be compared.
+        self.places = {position: _place(path[-1], inside) for position, path in self.paths.items()}
+        self.box = self._box()
+        nests = {self._moving(path[:-1]) for path in self.paths.values()}
         if len(nests) > 1:
             raise self.space.refusal("its operands are inserted in different loops")
-        #: The loops that will carry the consumer's results, and those inside them that stay on one tile.
-        self.nest: list[ir.Operation] = list(nests.pop())
-        self.still: list[ir.Operation] = []
+        #: The loops that will carry the consumer's results.
+        self.nest = nests.pop()
+        if not self.nest:
+            raise self.space.refusal("the loop does not move from tile to tile of its operands")
         self.between = _dependents(loop, consumer)
         self.values: dict[ir.Value, ir.Value] = {}
         self.twins: dict[ir.Operation, ir.Operation] = {}
@@ -103,6 +105,10 @@ class _Fusion:
             raise self.space.refusal("the loop does not build its operand with one insert_slice in each iteration")
         return [loop, inserts[0]]
 
+    def _moving(self, nest: list[ir.Operation]) -> tuple[ir.Operation, ...]:
+        """`nest` without the inner loops that stay on one tile."""
+        return tuple(takewhile(partial(_moves, self.box), nest))
+
     def _box(self) -> dict[int, Span]:
         """The consumer's box, in terms of the old loop's values."""
         box: dict[int, Span] = {}
@@ -111,7 +117,7 @@ class _Fusion:
             insert, axes = path[-1], self.space.axes(position)
             start = loops.carried(self.loop)[self.space.op.operands[position].result_number][0]
             shapes = (index.shape(insert.operands[1]), index.shape(start))
-            own = self.space.operand_box(position, build.Slice.of(insert), *shapes)
+            own = self.space.operand_box(position, self.places[position], *shapes)
             whole |= set(axes) - own.keys()
             if any(box.setdefault(dim, span) != span for dim, span in own.items()) or whole & box.keys():
                 raise self.space.refusal("the tiles of its operands are different boxes of its iterations")
@@ -120,11 +126,7 @@ class _Fusion:
     def make(self) -> list[ir.Value]:
         # A size of a result is that of its initial value, which is there before the loop.
         starts = {result: init for result, (init, _) in zip(self.loop.results, loops.carried(self.loop))}
-        late, box = {*self.loop.results}, self._box()
-        while self.nest and _invariant(box, self.nest[-1]) is not None:
-            self.still.insert(0, self.nest.pop())
-        if not self.nest:
-            raise self.space.refusal("the loop does not move from tile to tile of its operands")
+        late = {*self.loop.results}
         for op in self.between:
             measures = op.name == "tensor.dim" and op.operands[0] in starts
             if late.isdisjoint(ops.free_values([op])[measures:]):
@@ -136,7 +138,7 @@ class _Fusion:
         self.values.update({old: new for old, new in starts.items() if old not in late})
         stand_in = ops.clone(self.space.op, starts)
         self.space = space_of(stand_in)
-        self.outer = self._extend(0, self.space.destinations(), box)
+        self.outer = self._extend(0, self.space.destinations())
         stand_in.erase()
         for op in self.between:
             if op not in self.twins:
@@ -149,7 +151,7 @@ class _Fusion:
         self.twins.update(zip(ops.walk(op), ops.walk(copy)))
         return copy
 
-    def _extend(self, depth: int, extra: Sequence[ir.Value], box: dict[int, Span]) -> ir.Operation:
+    def _extend(self, depth: int, extra: Sequence[ir.Value]) -> ir.Operation:
         """A copy of one loop of the nest that also carries the consumer's results."""
         old, values = self.nest[depth], self.values
         operands = [*(values.get(operand, operand) for operand in old.operands), *extra]
@@ -170,11 +172,11 @@ class _Fusion:
             results = None
             for step in steps:
                 if step in self.nest:
-                    results = list(self._extend(depth + 1, carried, box).results)[-len(extra) :]
+                    results = list(self._extend(depth + 1, carried).results)[-len(extra) :]
                 else:
                     self._copy(step, values)
             if results is None:
-                self.part = self._on_tile(carried, box)
+                self.part = self._on_tile(carried)
             if old.name == "scf.for":
                 yielded = [values.get(value, value) for value in end.operands]
                 build.op("scf.yield", [*yielded, *(results or self.part.inserted(carried))])
@@ -185,12 +187,10 @@ class _Fusion:
                 build.parallel_insert_slice(tile, dest, place, ir.InsertionPoint(ops.body(copy)))
         return new
 
-    def _on_tile(self, carried: list[ir.Value], box: dict[int, Span]) -> Part:
-        values = dict(self.values)
-        for op in (_invariant(box, self.still[0]) or ()) if self.still else ():
-            ops.clone(op, values)
-        box = {dim: _renamed(span, values) for dim, span in box.items()}
-        tiles = {at: self._finished(at, box, values) if self.still else self._inserted(at) for at in self.paths}
+    def _on_tile(self, carried: list[ir.Value]) -> Part:
+        box = {dim: _renamed(span, self.values) for dim, span in self.box.items()}
+        is_last = {position: len(path) == len(self.nest) + 1 for position, path in self.paths.items()}
+        tiles = {at: self._inserted(at) if is_last[at] else self._finished(at) for at in self.paths}
         return self.space.restrict(box, carried, tiles)
 
     def _inserted(self, position: int) -> ir.Value:
@@ -202,12 +202,11 @@ class _Fusion:
             return tile
         return build.insert_slice(tile, build.empty(sizes, dest.type), build.Slice.dense([0] * len(sizes), sizes))
 
-    def _finished(self, position: int, box: dict[int, Span], values: dict[ir.Value, ir.Value]) -> ir.Value:
+    def _finished(self, position: int) -> ir.Value:
         """The tile as the inner loops leave it."""
-        value = self.consumer.operands[position]
+        value, part = self.consumer.operands[position], self.places[position]
         for loop in self.nest:
             value = ops.terminator(ops.body(loop)).operands[value.result_number]
-        part = build.Slice.of(self.paths[position][-1])
         places = zip(self.space.axes(position), part.offsets, part.sizes)
-        spans = [_renamed(Span(offset, size), values) if dim in box else None for dim, offset, size in places]
-        return cut(values[value], slice_of(values[value], spans))
+        spans = [_renamed(Span(offset, size), self.values) if dim in self.box else None for dim, offset, size in places]
+        return cut(self.values[value], slice_of(self.values[value], spans))
