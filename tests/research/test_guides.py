@@ -12,7 +12,7 @@ from commandline import VERIF
 ROOT = Path(__file__).parents[2]
 
 
-@pytest.mark.parametrize("page", ["docs/split-points.md", "docs/research.md", "models/README.md"])
+@pytest.mark.parametrize("page", ["README.md", "docs/split-points.md", "docs/research.md", "models/README.md"])
 def test_examples(page, tmp_path, monkeypatch):
     pytest.importorskip("cvc5")
     (tmp_path / "models").symlink_to(ROOT / "models")
@@ -27,5 +27,5 @@ def test_examples(page, tmp_path, monkeypatch):
         for command, expected in re.findall(r"^\$ verif (.*)\n((?:(?!\$ ).*\n)*)", text, re.M):
             line = f"{shlex.join(VERIF)} {command}"
             done = subprocess.run(line, shell=True, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
-            assert done.returncode == 0, done.stdout
+            assert done.returncode == expected.startswith("refuted"), done.stdout
             assert doctest.OutputChecker().check_output(expected, done.stdout, doctest.ELLIPSIS), done.stdout

@@ -10,6 +10,7 @@ from verif.core import terms as t
 from verif.core.arrays import open_element, read
 from verif.core.logic import all_of, any_of, at_most, between, ite, less, negate, within
 from verif.core.loops import Loop
+from verif.core.rewriting import substitute
 from verif.core.sorts import BOOL
 from verif.core.terms import FALSE, TRUE, Term
 from verif.prove import division
@@ -121,14 +122,23 @@ class Simplifier:
         if array.op != t.RESULT:
             return self(open_element(array, index), facts)
         if array in self._recurrent:
-            return read(array, index)
+            return self._if_short(array, index, facts)
         # An element out of bounds is never used, so it may be anything.
         plain = [(at, self(size, facts)) for at, size in zip(index, array.dims) if not at.data and not size.data]
         bounded = facts.assume(all_of([within(*pair) for pair in plain]))
         element = summary(array, self.all(index, bounded), bounded, self)
         if element is None:
             self._recurrent.add(array)
-        return element or read(array, index)
+        return element or self._if_short(array, index, facts)
+
+    def _if_short(self, array: Term, index: t.Terms, facts: Facts) -> Term:
+        """A loop that runs at most once needs no summary."""
+        loop = Loop.of(array.args[0]).outermost()
+        count = self(loop.counts[0], facts)
+        if not facts.proves(at_most(count, 1)):
+            return read(array, index)
+        once = substitute(loop.nexts[array.param], loop.counters + loop.carried, (t.ZERO, *loop.inits))
+        return self(ite(at_most(1, count), read(once, index), read(loop.inits[array.param], index)), facts)
 
     def _fold(self, term: Term, facts: Facts) -> Term:
         loop = Loop.of(term).apart_from(facts.taken)

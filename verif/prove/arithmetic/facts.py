@@ -10,7 +10,7 @@ from verif.core.terms import FALSE, TRUE, Term
 from verif.prove.arithmetic import samples
 from verif.prove.arithmetic.bounds import Bounds
 from verif.prove.arithmetic.questions import Question, is_wide
-from verif.prove.solve import Solvers
+from verif.prove.solve import Solvers, listeners
 
 
 class Facts:
@@ -168,6 +168,9 @@ class Facts:
     def _proves(self, goal: Term) -> bool:
         if goal.op == t.CONST or goal in self.known:
             return goal is not FALSE
+        if listeners and self.rules_out(negate(goal)):
+            # For a certificate, even easy questions go to a solver.
+            return True
         if goal.op == t.GE and self.bounds.range(goal.args[0])[0] >= 0:
             return True
         if self.points & ~samples.holding(goal):

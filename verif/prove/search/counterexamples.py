@@ -17,6 +17,7 @@ from verif.core.logic import all_of, both, equal, less
 from verif.core.program import Program
 from verif.core.terms import TRUE, Term
 from verif.core.verdict import Counterexample
+from verif.prove.arithmetic.facts import Facts
 from verif.prove.goals import Doubt
 from verif.prove.premises import Premises
 from verif.prove.proof import Failure
@@ -28,13 +29,15 @@ from verif.prove.search.replay import WHOLE, Finding, Replay
 _MAX_DOUBTS = 6
 #: Arguments up to this size are written out whole.
 _SHORT = 32
-#: Seconds for finding out which elements a fault depends on.
-_NARROWING = 2.0
+#: Seconds for finding out which elements a fault depends on, and for trying smaller sizes.
+_NARROWING, _SHRINKING = 2.0, 0.1
 
 _WHOLE, _POSITIVE = fillings.each(fillings.whole), fillings.each(fillings.positive)
 _ROUGH, _SPECIAL = fillings.each(fillings.rough), fillings.each(fillings.special)
 #: With more input elements than this, only single elements of the outputs are computed.
 _LARGE = 1 << 16
+
+Found = tuple[Finding, Counterexample]
 
 
 class _Logged(Filled):
@@ -58,18 +61,39 @@ class Search:
         self._seed = 0
         self._swept = False
 
-    def refute(self, failure: Failure, premises: Premises, *, patient: bool) -> tuple[Finding, Counterexample] | None:
+    def refute(self, failure: Failure, premises: Premises, *, patient: bool) -> Found | None:
         if not self.possible:
             return None
         for place, scheme in self._patient_trials(failure, premises) if patient else self._trials(failure, premises):
-            try:
-                if found := self._attempt(place, scheme, failure.output):
-                    return found
-            except OutOfTime:
-                raise
-            except (Undecided, RecursionError):
-                continue
+            if found := self._tried(place, scheme, failure.output):
+                return self._shrunk(found, place, scheme, premises.facts)
         return None
+
+    def _tried(self, place: Place, scheme: Scheme, output: str) -> Found | None:
+        try:
+            return self._attempt(place, scheme, output)
+        except OutOfTime:
+            raise
+        except (Undecided, RecursionError):
+            return None
+
+    def _shrunk(self, found: Found, place: Place, scheme: Scheme, facts: Facts) -> Found:
+        """With all sizes 1, or else with as many as keep the fault. Large sizes were minimised by the solver."""
+        groups: dict[Term, list[Term]] = {}
+        for size in (size for size in self.places.sizes if place.scalars[size] > 1):
+            groups.setdefault(facts.plain(size), []).append(size)
+        if place.elements or not groups or max(place.scalars[size] for size in self.places.sizes) > _SHORT:
+            return found
+        everything = [size for group in groups.values() for size in group]
+        with suppress(OutOfTime), clock.limit(_SHRINKING):
+            for group in (everything, *(groups.values() if len(groups) > 1 else ())):
+                smaller = Place(place.scalars | dict.fromkeys(group, 1))
+                again = self._tried(smaller, scheme, "")
+                if again and again[0].kind == found[0].kind:
+                    found, place = again, smaller
+                    if group is everything:
+                        break
+        return found
 
     def _doubts(self, failure: Failure) -> list[Doubt]:
         """The first are the most specific, and the last the most certain."""
@@ -160,7 +184,7 @@ class Search:
             values[-1].read = {}
         return values
 
-    def _attempt(self, place: Place, scheme: Scheme, output: str) -> tuple[Finding, Counterexample] | None:
+    def _attempt(self, place: Place, scheme: Scheme, output: str) -> Found | None:
         values = self._values(place, scheme)
         arrays = [value for value in values if isinstance(value, _Logged)]
         position = place.position if output and len(place.position) == self.replay.ranks.get(output) else None
