@@ -1,11 +1,13 @@
 """A function in the core language: what it gives, and what must hold for it to be defined."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import combinations_with_replacement
 from typing import Literal, NamedTuple
 
-from verif.core.logic import within
+from verif.core.logic import all_equal, within
 from verif.core.rewriting import Substitution
-from verif.core.terms import Term, Terms
+from verif.core.terms import Term, Terms, mask_of, renamed, unused_names
 
 
 class Site(NamedTuple):
@@ -85,6 +87,19 @@ class Race(NamedTuple):
     def substituted(self, change: Substitution) -> "Race":
         accesses = tuple([access.substituted(change, change) for access in self.accesses])
         return Race(substitute_scope(self.scope, change), self.counters, accesses)
+
+    def obligations(self, *, reads: bool) -> Iterator[Obligation]:
+        """For two writes, and if `reads` for a write and a read: they meet only within one iteration."""
+        accesses = [access for access in self.accesses if reads or access.writes]
+        for one, other in combinations_with_replacement(accesses, 2):
+            if one.writes or other.writes:
+                private = [frame.counter for frame in other.scope[len(self.scope) :] if frame.counter]
+                names = unused_names(mask_of(frame.counter for frame in one.scope + other.scope if frame.counter))
+                change = Substitution(private, [renamed(counter, next(names)) for counter in private])
+                twin = other.substituted(change, change)
+                scope = (*one.scope, *twin.scope[len(self.scope) :], Frame(None, all_equal(one.at, twin.at)))
+                together = all_equal(self.counters, change.all(self.counters))
+                yield Obligation(scope, together, "defined", one.site, "two iterations touch the same element", ())
 
 
 class Argument(NamedTuple):

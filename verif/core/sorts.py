@@ -23,6 +23,11 @@ class Sort:
     hi: float = math.inf
     precision: int = 0
 
+    @property
+    def largest(self) -> float:
+        """Of the finite floats."""
+        return math.ldexp(2 - 2.0 ** (1 - self.precision), 2 ** (self.width - self.precision - 1) - 1)
+
     def __repr__(self) -> str:
         return self.name
 

@@ -2,15 +2,13 @@
 
 from collections.abc import Callable, Iterator
 from functools import partial
-from itertools import combinations_with_replacement
+from itertools import chain
 from typing import NamedTuple
 
 from verif.core import clock
 from verif.core import terms as t
 from verif.core.arrays import splat
-from verif.core.logic import all_equal
-from verif.core.program import CLONED, Access, Obligation, Output, Program, Race, Scope, Site
-from verif.core.rewriting import Substitution
+from verif.core.program import CLONED, Obligation, Output, Program, Race, Scope, Site
 from verif.core.terms import Term, Terms
 from verif.prove.arithmetic.facts import Facts
 from verif.prove.compare import Comparison
@@ -26,8 +24,6 @@ _REOPENINGS = 64
 class Failure(NamedTuple):
     """A question that stayed open."""
 
-    #: An obligation's role, "race" or "output".
-    about: str
     site: Site
     question: str
     doubts: list[Doubt]
@@ -48,6 +44,9 @@ class Proof:
     def __init__(self, before: Program, after: Program, *, reassociate: bool = False, patient: bool = False) -> None:
         self.before, self.after, self.solvers = before, after, Solvers(patient=patient)
         given = [each for each in before.obligations if each.role != "modelled"]
+        # Only writes of elements are certain to race. A read may never be needed, and an outside effect may be none.
+        races = [race for race in before.races if race.accesses[0].at and not before.opaque]
+        given += [each for race in races for each in race.obligations(reads=False)]
         self.premises = Premises(given + [each for each in after.obligations if each.role == "ideal"], self.solvers)
         self.goals = Goals(self.premises)
         self.comparison = Comparison(self.goals, reassociate=reassociate)
@@ -73,22 +72,20 @@ class Proof:
     def _definedness(self) -> Iterator[Failure]:
         yield from self._modelled()
         settled = {_claim(each) for each in self.before.obligations if each.role == "defined"}
-        for obligation in self.after.obligations:
+        known = {_pattern(race) for race in self.before.races}
+        races = (
+            each for race in self.after.races if _pattern(race) not in known for each in race.obligations(reads=True)
+        )
+        for obligation in chain(self.after.obligations, races):
             if obligation.role != "ideal" and _claim(obligation) not in settled:
                 settled.add(_claim(obligation))
                 yield from self._obligation(obligation, self.goals)
-        known = {_pattern(race) for race in self.before.races}
-        for race in self.after.races:
-            for pair in combinations_with_replacement(race.accesses, 2) if _pattern(race) not in known else ():
-                if pair[0].writes or pair[1].writes:
-                    question = "whether two iterations touch the same element"
-                    yield from self._ask("race", pair[0].site, question, partial(self._apart, race, *pair))
 
-    def _ask(self, about: str, site: Site, question: str, answer: Callable[[], bool]) -> Iterator[Failure]:
+    def _ask(self, site: Site, question: str, answer: Callable[[], bool]) -> Iterator[Failure]:
         self.site, self.question = site, question
         clock.announce(f"{site}: {question}")
         if not self.comparison.settles(answer, _REOPENINGS):
-            yield Failure(about, site, question, self.goals.doubts)
+            yield Failure(site, question, self.goals.doubts)
 
     def _modelled(self) -> Iterator[Failure]:
         """What follows an op that has no meaning says nothing, so only what comes before it is assumed."""
@@ -103,24 +100,14 @@ class Proof:
             return facts.proves(obligation.condition) or goals.shows(goals.simplify(obligation.condition, facts), facts)
 
         fault = obligation.fault.format(*["_"] * len(obligation.shown))
-        yield from self._ask(obligation.role, obligation.site, f"whether it can be that {fault}", holds)
-
-    def _apart(self, race: Race, one: Access, other: Access) -> bool:
-        facts = _inside(one.scope, self.premises.facts, self.goals)
-        private = [frame.counter for frame in other.scope[len(race.scope) :] if frame.counter]
-        names = t.unused_names(facts.taken | t.mask_of(private))
-        change = Substitution(private, [t.renamed(counter, next(names)) for counter in private])
-        other = other.substituted(change, change)
-        facts = _inside(other.scope[len(race.scope) :], facts, self.goals)
-        facts = facts.assume(self.simplify(all_equal(one.at, other.at), facts))
-        return self.goals.shows(self.simplify(all_equal(race.counters, change.all(race.counters)), facts), facts)
+        yield from self._ask(obligation.site, f"whether it can be that {fault}", holds)
 
     def _outputs(self) -> Iterator[Failure]:
         mine, theirs = self.before.outputs, self.after.outputs
         if [output.label for output in mine] != [output.label for output in theirs]:
             mine, theirs = _paired(mine, theirs)
             if len(mine) != len(theirs):
-                yield Failure("modelled", theirs[0].site, "whether both return, free and share the same memory", [])
+                yield Failure(theirs[0].site, "whether both return, free and share the same memory", [])
                 return
         pairs = [(a, b) for a, b in zip(mine, theirs) if a.value is not b.value]
         if pairs:
@@ -136,12 +123,12 @@ class Proof:
         position: Terms = ()
         if one.shape is not None:
             shapes = partial(self._same_shape, one, other)
-            for failure in self._ask("output", site, f"whether {before.label} has the same shape", shapes):
+            for failure in self._ask(site, f"whether {before.label} has the same shape", shapes):
                 yield failure._replace(output=before.label)
                 return
             _, position = facts.over(self.simplify.all(one.dims, facts))
         values = partial(self.comparison.values, one, other, facts)
-        for failure in self._ask("output", site, _question(before.label), values):
+        for failure in self._ask(site, _question(before.label), values):
             yield failure._replace(output=before.label, position=position)
 
     def _same_shape(self, one: Term, other: Term) -> bool:

@@ -201,7 +201,7 @@ class _Check:
         if self.layer:
             reason = f"this layer is wrong, though no input was found that shows it in the whole: {self.layer.reason}"
             return replace(self.layer, verdict="unknown", reason=reason, kind=None)
-        site, question = self.failures[0][1:3] if self.failures else (self.proof.site, self.proof.question)
+        site, question = self.failures[0][:2] if self.failures else (self.proof.site, self.proof.question)
         reason = f"{site}: {what} {question}"
         if unmodelled := [*self.after.opaque, *self.before.opaque]:
             reason += f"; {unmodelled[0]}"

@@ -1,12 +1,12 @@
 """The floating-point ops of `arith` and `math`."""
 
-import math
 from collections.abc import Callable
 
 from verif.core import numerics
 from verif.core.errors import Unsupported
 from verif.core.logic import any_of, both, negate
 from verif.core.poison import payload, strict, taint
+from verif.core.promises import is_infinite, is_nan, promising
 from verif.core.scalars import apply, number
 from verif.core.sorts import BOOL, integer
 from verif.core.terms import FALSE, Term
@@ -14,14 +14,6 @@ from verif.mlir.dialects.elementwise import Scalar, scalar
 from verif.mlir.dialects.integers import fitted, signed, unsigned
 
 _LICENCES = frozenset(("reassoc", "nsz", "arcp", "contract", "afn"))
-
-
-def _is_nan(x: Term) -> Term:
-    return apply("unordered", (x, x), BOOL)
-
-
-def _is_infinite(x: Term) -> Term:
-    return apply("eq", (apply("abs", (x,), x.sort), number(math.inf, x.sort)), BOOL)
 
 
 def floating(*names: str) -> Callable[[Callable[..., Term]], object]:
@@ -34,9 +26,7 @@ def floating(*names: str) -> Callable[[Callable[..., Term]], object]:
                 return compute(use, (), *operands)
             flags = _LICENCES | {"nnan", "ninf"} if "fast" in flags else flags
             value = compute(use, tuple(sorted(flags & _LICENCES)), *operands)
-            tests = [test for flag, test in (("nnan", _is_nan), ("ninf", _is_infinite)) if flag in flags]
-            floats = [payload(x) for x in (*operands, value) if x.sort.kind == "float"]
-            return taint(any_of(test(x) for test in tests for x in floats), value)
+            return promising(flags, operands, value)
 
         return scalar(*names, attributes="fastmath predicate")(promised)
 
@@ -84,10 +74,10 @@ def _clamp(use: Scalar, flags: tuple[str, ...], x: Term, least: Term, most: Term
 @floating("math.isnan", "math.isinf", "math.isfinite", "math.isnormal")
 def _classify(use: Scalar, _: tuple[str, ...], operand: Term) -> Term:
     def test(x: Term) -> Term:
-        finite = negate(any_of([_is_nan(x), _is_infinite(x)]))
+        finite = negate(any_of([is_nan(x), is_infinite(x)]))
         smallest = number(2.0 ** (2 - 2 ** (x.sort.width - x.sort.precision - 1)), x.sort)
         normal = both(finite, negate(apply("lt", (apply("abs", (x,), x.sort), smallest), BOOL)))
-        return {"nan": _is_nan(x), "inf": _is_infinite(x), "finite": finite, "normal": normal}[use.op.name[7:]]
+        return {"nan": is_nan(x), "inf": is_infinite(x), "finite": finite, "normal": normal}[use.op.name[7:]]
 
     return strict(test, operand)
 
@@ -125,7 +115,7 @@ def _to_integer(use: Scalar, operand: Term) -> Term:
 
     def convert(x: Term) -> Term:
         whole = apply("trunc", (x,), x.sort)
-        too_low = any_of([apply("lt", (whole, number(least, x.sort)), BOOL), _is_infinite(x)])
+        too_low = any_of([apply("lt", (whole, number(least, x.sort)), BOOL), is_infinite(x)])
         fits = both(negate(too_low), apply("lt", (whole, number(beyond, x.sort)), BOOL))
         return taint(negate(fits), fitted(apply("to_int", (x,), integer(width + 1)), use.to))
 

@@ -5,13 +5,15 @@ it reads at as a key. Every summand that is this pattern at some key joins its c
 reach every key equally often.
 """
 
+import math
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
 from verif.core import terms as t
 from verif.core.integers import monomials, weighted, wrap
-from verif.core.logic import any_of, both, equal, indicator, ite, less, negate
+from verif.core.logic import all_of, any_of, both, equal, indicator, ite, less, negate
 from verif.core.loops import Loop
+from verif.core.promises import promising
 from verif.core.rewriting import Substitution, replace, substitute
 from verif.core.scalars import neutral, value_of
 from verif.core.sorts import Sort
@@ -46,11 +48,22 @@ class Summand(NamedTuple):
 def _core(term: Term) -> Term:
     """What is computed, inside any folds and guards."""
     while term.op in (t.FOLD, t.ITE):
-        branches = [arg for arg in term.args[1:] if arg.op != t.VAR] if term.op == t.ITE else Loop.of(term).nexts
+        branches = (
+            [a for a in term.args[1:] if a.op not in (t.VAR, t.POISON)] if term.op == t.ITE else Loop.of(term).nexts
+        )
         if not branches:
             break
         term = branches[0]
     return term
+
+
+def _unpromised(term: Term) -> tuple[Term, tuple[str, ...]]:
+    """A function of floats without its `nnan` and `ninf`, and those."""
+    for value in [arm for arm in term.args[1:] if arm.op == t.APPLY] if term.op == t.ITE else ():
+        for flags in (("nnan", "ninf"), ("nnan",), ("ninf",)):
+            if promising(flags, value.args, value) is term:
+                return value, flags
+    return term, ()
 
 
 def _is_licensed(term: Term) -> bool:
@@ -81,6 +94,7 @@ class _Bag:
         self.free = free
         self.rounds = combiner.name in _ROUNDING
         self.flags: list[set[str]] = []
+        self.dropped_extreme = False
 
     def of(self, term: Term) -> list[Summand]:
         if term.op == t.ITE and not term.args[0].data:
@@ -94,7 +108,10 @@ class _Bag:
             if self._is_neutral(then) or self._is_neutral(otherwise):
                 return self.of(ite(condition, then, otherwise))
         if parts is None:
-            return [] if self._is_neutral(term) else [Summand(term)]
+            if not self._is_neutral(term):
+                return [Summand(term)]
+            self.dropped_extreme |= term.sort.kind == "float" and not math.isfinite(value_of(term))
+            return []
         whole = [
             Summand(part, weight) for part, weight in parts.items() if part is t.ONE and self.combiner.name == "sum"
         ]
@@ -102,7 +119,7 @@ class _Bag:
         return whole + [each._replace(weight=each.weight * weight) for part, weight in rest for each in self.of(part)]
 
     def _operands(self, term: Term) -> dict[Term, int] | None:
-        name, sort = self.combiner
+        (name, sort), (term, promises) = self.combiner, _unpromised(term)
         if term.op == t.WRAP and term.param is sort and name == "sum":
             return monomials(term.args[0])
         if term.op == t.WRAP and term.param is sort and name == "product" and term.args[0].op == t.PRODUCT:
@@ -114,7 +131,7 @@ class _Bag:
         elif term.op == t.APPLY and term.param[0] == name and term.sort is sort:
             if self.rounds and not self.free and "reassoc" not in term.param[1]:
                 return None
-            self.flags.append(set(term.param[1]))
+            self.flags.append({*term.param[1], *promises})
             args = term.args
         elif term.op == name and sort is None:
             args = term.args
@@ -206,6 +223,12 @@ class Reordering:
             return False
         if plain and len(these) == len(those) <= 2:
             return False
+        # A promise holds of BEFORE's summands only if it combines any, and never of a neutral infinity or NaN.
+        promised = any(flags & {"nnan", "ninf"} for flags in theirs.flags)
+        if promised and (theirs.dropped_extreme or sum(_certain(each, facts) for each in these) < 2):
+            return False
+        if "ninf" in allowed and all("ninf" in flags for flags in theirs.flags):
+            sides = [side for side in sides if side[1] or not _is_last_finite(side[0].term, combiner.name)]
         if combiner.name in (t.MIN, t.MAX):
             sides = _without_limits(sides, combiner)
         if plain and len(set(these) ^ set(those)) > _MAX_UNLIKE:
@@ -285,6 +308,20 @@ def _pattern(model: Summand, taken: int) -> tuple[Term, Terms, Terms]:
 def _fits(term: Term, combiner: Combiner) -> bool:
     """Sums that agree modulo a power of two are equal only if both are in its range."""
     return combiner.sort is not None and term.lo >= combiner.sort.lo and term.hi <= combiner.sort.hi
+
+
+def _certain(summand: Summand, facts: Facts) -> bool:
+    """Whether it occurs at least once."""
+    counts = [less(0, count) for count in summand.counts]
+    return (
+        not t.free_in(counts) & t.mask_of(summand.counters) and summand.guard is TRUE and facts.proves(all_of(counts))
+    )
+
+
+def _is_last_finite(term: Term, name: str) -> bool:
+    """Whether it is what a maximum or a minimum of finite floats can start from."""
+    sign = {"maximum": -1, "maxnum": -1, "minimum": 1, "minnum": 1}.get(name)
+    return sign is not None and term.op == t.CONST and value_of(term) == sign * term.sort.largest
 
 
 def _without_limits(sides: list[tuple[Summand, bool]], combiner: Combiner) -> list[tuple[Summand, bool]]:

@@ -42,8 +42,7 @@ def special(drawn: np.ndarray, sort: Sort) -> Any:
     if sort.kind == "bool":
         return drawn < 0.5
     if sort.kind == "float":
-        largest = (2 - 2.0 ** (1 - sort.precision)) * 2.0 ** (2 ** (sort.width - sort.precision - 1) - 1)
-        values = rounded(np.array([0.0, -0.0, -0.0, 1, -1, 0.5, math.inf, -math.inf, math.nan, largest]), sort)
+        values = rounded(np.array([0.0, -0.0, -0.0, 1, -1, 0.5, math.inf, -math.inf, math.nan, sort.largest]), sort)
     else:
         half = 1 << min(sort.width, 64) - 1
         values = np.array([0, 1, -1, min(2, half - 1), -2, half - 1, -half, -half + 1])

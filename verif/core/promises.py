@@ -1,0 +1,24 @@
+"""`nnan` and `ninf`: an op with one of these is poison if an operand or its result is NaN, or infinite."""
+
+import math
+from collections.abc import Collection
+
+from verif.core.logic import any_of
+from verif.core.poison import payload, taint
+from verif.core.scalars import apply, number
+from verif.core.sorts import BOOL
+from verif.core.terms import Term, Terms
+
+
+def is_nan(x: Term) -> Term:
+    return apply("unordered", (x, x), BOOL)
+
+
+def is_infinite(x: Term) -> Term:
+    return apply("eq", (apply("abs", (x,), x.sort), number(math.inf, x.sort)), BOOL)
+
+
+def promising(flags: Collection[str], operands: Terms, value: Term) -> Term:
+    tests = [test for flag, test in (("nnan", is_nan), ("ninf", is_infinite)) if flag in flags]
+    floats = [payload(x) for x in (*operands, value) if x.sort.kind == "float"]
+    return taint(any_of(test(x) for test in tests for x in floats), value)
