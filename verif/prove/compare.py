@@ -93,7 +93,7 @@ class Comparison:
                 self._reordered(before, after, facts)
                 or self._congruent(before, after, facts)
                 or self.induction.unfolded(before, after, facts)
-                or any(self.part(other, after, facts) for other in variants(before))
+                or any(self.part(other, after, facts) for other in variants(before, after))
             )
         return self._alike[key]
 

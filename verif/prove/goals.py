@@ -111,7 +111,8 @@ class Goals:
             self.solvers.hurried = True
             return False
         try:
-            script = Exact(exact_conditions(Doubt(facts, negate(goal)))).script
+            conditions = exact_conditions(Doubt(facts, negate(goal)))
+            scripts = {Exact(conditions, rounding=False).script: 2, Exact(conditions).script: 20}
         except Undecided:
             return False
-        return self.solvers.is_unsatisfiable(script, 20, afresh=True)
+        return any(self.solvers.is_unsatisfiable(script, seconds, afresh=True) for script, seconds in scripts.items())

@@ -4,10 +4,11 @@ from bisect import bisect_left
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import cached_property
+from itertools import product
 
 from verif.core import terms as t
 from verif.core.errors import Undecided
-from verif.core.integers import expand, polynomial
+from verif.core.integers import expand, polynomial, pull_multiples
 from verif.core.logic import all_of, both, implies, less, negate, within
 from verif.core.program import Obligation
 from verif.core.rewriting import Substitution, substitute
@@ -104,7 +105,7 @@ class Premises:
             if len(old) <= len(facts.counters):
                 found[instance(obligation, facts.counters[: len(old)])] = None
             if obligation.condition.free.bit_count() == 1 and not obligation.condition.data:
-                for value in _indices(goal):
+                for value in _indices(obligation, goal):
                     at = [value if t.bit_of(counter) & obligation.condition.free else t.ZERO for counter in old]
                     found[instance(obligation, tuple(at))] = None
             names = t.unused_names(facts.taken | t.mask_of(old) | target.free)
@@ -114,11 +115,24 @@ class Premises:
         return all_of([self.definitions.simplify(claim, facts) for claim in found]) if found else TRUE
 
 
-def _indices(goal: Term) -> list[Term]:
-    """The parts of its comparisons that vary with a counter."""
-    sums = [part.args[0] for part in t.walk([goal], lambda part: part.op in (t.AND, t.OR)) if part.op == t.GE]
-    parts = [polynomial({m: c for m, c in expand(total)[0].items() if m.free}, 0) for total in sums if not total.data]
-    return [part if part.lo >= 0 else -part for part in parts if part.free][:_MAX_CORNERS]
+def _indices(obligation: Obligation, goal: Term) -> list[Term]:
+    """For an obligation on one counter: values of it that make one of its comparisons look like one of the goal's."""
+    [counter] = [f.counter for f in obligation.scope if f.counter and t.bit_of(f.counter) & obligation.condition.free]
+    found = []
+    for mine, theirs in product(_comparisons(obligation.condition), _comparisons(goal)):
+        scale, rest = pull_multiples(mine, counter)
+        if not (scale.free or rest.free) and scale is not t.ZERO:
+            value, inexact = pull_multiples(theirs - rest, scale)
+            found += [value] * (inexact is t.ZERO)
+        else:
+            varying = polynomial({m: c for m, c in expand(theirs)[0].items() if m.free}, 0)
+            found.append(varying if varying.lo >= 0 else -varying)
+    return list(dict.fromkeys(found))[:_MAX_CORNERS]
+
+
+def _comparisons(condition: Term) -> list[Term]:
+    parts = t.walk([condition], lambda part: part.op in (t.AND, t.OR))
+    return [part.args[0] for part in parts if part.op == t.GE and part.free and not part.data]
 
 
 def _restated(fact: Term, facts: Facts, simplify: Simplify) -> Term:

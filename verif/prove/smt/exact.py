@@ -62,7 +62,9 @@ def _sort(term: Term) -> str:
 
 
 class Exact:
-    def __init__(self, conditions: Iterable[Term]) -> None:
+    def __init__(self, conditions: Iterable[Term], *, rounding: bool = True) -> None:
+        """Without `rounding`, the float functions that round are uninterpreted, which is far quicker."""
+        self._rounding = rounding
         self._lines: list[str] = []
         self._done: set[Term] = set()
         self._functions: dict[object, str] = {}
@@ -133,7 +135,7 @@ class Exact:
 
     def _function(self, term: Term) -> str | None:
         (name, flags), args = term.param, term.args
-        if name in _FLOAT and not flags:
+        if name in _FLOAT and not flags and (self._rounding or "RNE {0}" not in _FLOAT[name]):
             to = f"(_ to_fp {_format(term.sort)})"
             return _FLOAT[name].format(*map(self._name, args), to=to)
         if name in ("and", "or", "xor", "times"):
