@@ -46,11 +46,11 @@ BARE, NEAR, FAR = Reach(0, 0, False), Reach(64, 2, False), Reach(256, 5, True)
 
 def reaches(pending: Pending) -> list[Reach]:
     """The contexts worth trying, cheapest first."""
-    if pending.through or not any(len(root.regions) or root.name.startswith("linalg.") for root in pending.roots):
-        return [NEAR, FAR]
-    # A loop nest that is rebuilt from its own operands rarely depends on where those came from.
+    # An op that is rebuilt from its own operands rarely depends on where those came from. A nest may be given sizes.
     added = set(ops.free_values(pending.created)) - set(ops.free_values(pending.roots))
-    return [NEAR, FAR] if any(isinstance(value.type, ir.ShapedType) for value in added) else [BARE, NEAR, FAR]
+    if any(len(root.regions) or root.name.startswith("linalg.") for root in pending.roots):
+        added = {value for value in added if isinstance(value.type, ir.ShapedType)}
+    return [NEAR, FAR] if pending.through or added else [BARE, NEAR, FAR]
 
 
 @contextmanager
