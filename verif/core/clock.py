@@ -2,12 +2,15 @@
 
 import math
 import sys
+import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from verif.core.errors import OutOfTime, Undecided
 
+#: The deadline and the table of terms belong to one check at a time, so threads take turns.
+_turn = threading.RLock()
 _deadline = math.inf
 _watcher: Callable[[str], None] | None = None
 
@@ -16,25 +19,27 @@ _watcher: Callable[[str], None] | None = None
 def limit(seconds: float) -> Iterator[None]:
     """Allow the block `seconds`, or what is left of an enclosing limit if that is less."""
     global _deadline
-    outer = _deadline
-    _deadline = min(outer, time.monotonic() + seconds)
-    try:
-        yield
-    finally:
-        _deadline = outer
+    with _turn:
+        outer = _deadline
+        _deadline = min(outer, time.monotonic() + seconds)
+        try:
+            yield
+        finally:
+            _deadline = outer
 
 
 @contextmanager
 def deep() -> Iterator[None]:
     """Let the block recurse along terms, which are as deep as a program is long, and give up cleanly past that."""
-    outer = sys.getrecursionlimit()
-    sys.setrecursionlimit(max(outer, 12_000))
-    try:
-        yield
-    except RecursionError:
-        raise Undecided("a chain of dependent values is too long to follow") from None
-    finally:
-        sys.setrecursionlimit(outer)
+    with _turn:
+        outer = sys.getrecursionlimit()
+        sys.setrecursionlimit(max(outer, 12_000))
+        try:
+            yield
+        except RecursionError:
+            raise Undecided("a chain of dependent values is too long to follow") from None
+        finally:
+            sys.setrecursionlimit(outer)
 
 
 def remaining() -> float:

@@ -38,14 +38,14 @@ def check_functions(before: ir.Operation, after: ir.Operation, options: Options)
         from verif.prove.certificate import Recording
 
         recording = Recording()
-        with recording.listening():
+        with clock.deep(), recording.listening():
             verdict = check_functions(before, after, replace(options, certificate=None))
         if verdict.proved:
             recording.write(before, after, options, verdict)
         return verdict
-    t.forget()
     try:
         with clock.limit(options.timeout), clock.deep(), _without_collector():
+            t.forget()
             return _Check(_with_assumptions(translate(before), options), translate(after), options).verdict()
     except Undecided as error:
         return Verdict("unknown", reason=str(error))
