@@ -314,3 +314,50 @@ func.func @tgt(%a: tensor<?xf32>, %d: index) -> f32 {
 }
 // WRONG divided: divsi => divui
 // WRONG shifted: divsi %d, %c2 => shrui %d, %c2
+
+// -----
+// CASE rounding that is allowed refutes nothing once it is an integer
+// REASSOCIATE
+func.func @src(%a: tensor<101xbf16>, %x: bf16) -> i32 {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %c101 = arith.constant 101 : index
+  %r = scf.for %i = %c0 to %c101 step %c1 iter_args(%s = %x) -> bf16 {
+    %j = affine.apply affine_map<()[i] -> (i)>()[%i]
+    %e = tensor.extract %a[%j] : tensor<101xbf16>
+    %t = arith.addf %s, %e : bf16
+    scf.yield %t : bf16
+  }
+  %q = arith.fptosi %r : bf16 to i32
+  return %q : i32
+}
+func.func @tgt(%a: tensor<101xbf16>, %x: bf16) -> i32 {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %c101 = arith.constant 101 : index
+  %r = scf.for %i = %c0 to %c101 step %c1 iter_args(%s = %x) -> bf16 {
+    %j = affine.apply affine_map<()[i] -> ((i * 37) mod 101)>()[%i]
+    %e = tensor.extract %a[%j] : tensor<101xbf16>
+    %t = arith.addf %s, %e : bf16
+    scf.yield %t : bf16
+  }
+  %q = arith.fptosi %r : bf16 to i32
+  return %q : i32
+}
+
+// -----
+// CASE a sign that nsz leaves open refutes nothing
+// OPEN: the prover does not move a negation under nsz
+func.func @src(%x: f32, %y: f32) -> f32 {
+  %a = arith.subf %x, %y fastmath<nsz> : f32
+  %b = arith.negf %a fastmath<nsz> : f32
+  %k = arith.constant 1.0 : f32
+  %r = math.copysign %k, %b : f32
+  return %r : f32
+}
+func.func @tgt(%x: f32, %y: f32) -> f32 {
+  %b = arith.subf %y, %x : f32
+  %k = arith.constant 1.0 : f32
+  %r = math.copysign %k, %b : f32
+  return %r : f32
+}

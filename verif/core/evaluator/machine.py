@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from verif.core import clock, numerics
+from verif.core import clock, leeway, numerics
 from verif.core import terms as t
 from verif.core.errors import Unsupported
 from verif.core.evaluator.inputs import Filled
@@ -40,6 +40,9 @@ class Conditions:
     trace: list[tuple[Term | None, Any]] = field(default_factory=list)
     #: Whether some op had a choice of results.
     open: bool = False
+    #: Whether floats may be rounded otherwise, and whether a comparison of two was then too close to call.
+    lenient: bool = False
+    close_call: bool = False
 
 
 class Machine:
@@ -105,6 +108,9 @@ class Machine:
             for _, poisoned in operands:
                 bad = bad | poisoned
             self.conditions.open |= numerics.is_open(term.param[0], numbers)
+            if self.conditions.lenient and args[0].sort.kind == "float":
+                self.conditions.open |= leeway.may_jump(term.param[0], numbers, args[0].sort)
+                self.conditions.close_call |= leeway.may_flip(term.param[0], numbers, args[0].sort)
             return numerics.compute(term.param[0], numbers, args[0].sort, term.sort), bad
         if op == t.ITE:
             condition = self.number(args[0])

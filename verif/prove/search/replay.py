@@ -14,6 +14,7 @@ from verif.core.evaluator.inputs import encode_scalar
 from verif.core.evaluator.machine import Conditions, Machine
 from verif.core.evaluator.storage import flatten, spread, unflatten
 from verif.core.execution import effects
+from verif.core.leeway import is_close
 from verif.core.program import Output, Program, Site
 from verif.core.sorts import WORLD, Sort
 from verif.core.verdict import Kind
@@ -76,12 +77,13 @@ class Replay:
 
         If `only`, nothing but that element is computed, and the op at fault is looked for.
         """
-        mine, theirs = (Machine.on(p.arguments, values, Conditions(tracing=only)) for p in (self.before, self.after))
+        met = [Conditions(tracing=only, lenient=self.is_lenient) for _ in range(2)]
+        mine, theirs = (Machine.on(p.arguments, values, each) for p, each in zip((self.before, self.after), met))
         if first_fault(self.before, mine):
             return None
         if fault := first_fault(self.after, theirs):
             kind: Kind = "race" if fault.role == "race" else "undefined"
-            real = fault.role in ("defined", "race") and not mine.conditions.open and not theirs.conditions.open
+            real = fault.role in ("defined", "race") and not any(each.open or each.close_call for each in met)
             return Finding(kind, fault.site, fault.text, before="is defined", after=fault.text) if real else None
         for before, after in sorted(self.pairs, key=lambda pair: pair[0].label != output):
             if before.value is after.value or (only and before.label != output):
@@ -89,7 +91,9 @@ class Replay:
             found = self._compared(
                 before, after, mine, theirs, position if before.label == output else None, 0 if only else most
             )
-            if found and not mine.conditions.open and not theirs.conditions.open:
+            # A close call between floats, as in a ReLU, changes a float result only slightly.
+            discrete = before.value.sort.kind != "float"
+            if found and not any(each.open or (each.close_call and discrete) for each in met):
                 if found.kind == "undefined" and not self._is_poison(after, values, found.element):
                     found.kind, found.after = "uninitialised", "unspecified"
                     found.text = found.text.replace("is poison", "is left unspecified")
@@ -124,7 +128,7 @@ class Replay:
             whole = len(positions) == array.size and most
             one, other = (array.whole(), twin.whole()) if whole else (array.at(positions), twin.at(positions))
         one, other = (spread(side, len(positions), sort) for side in (one, other))
-        slight = _is_close(one[0], other[0], sort)
+        slight = is_close(one[0], other[0], sort) if sort.kind == "float" else np.zeros(len(positions), bool)
         differs = _differs(one[0], other[0], sort)
         if sort.kind == "float" and differs.any() and self.is_lenient:
             differs &= ~slight if self.may_reorder else ~slight | (np.isnan(one[0]) != np.isnan(other[0]))
@@ -171,14 +175,3 @@ def _differs(one: np.ndarray, other: np.ndarray, sort: Sort) -> np.ndarray:
     if sort.kind != "float":
         return np.asarray(one != other, bool)
     return ~(np.isnan(one) & np.isnan(other)) & ((one != other) | (np.signbit(one) != np.signbit(other)))
-
-
-def _is_close(one: Any, other: Any, sort: Sort) -> np.ndarray:
-    """Small whole numbers are exact in any order, so they are close only if equal."""
-    if sort.kind != "float":
-        return np.zeros(len(one), bool)
-    with np.errstate(all="ignore"):
-        size = np.maximum(np.abs(one), np.abs(other))
-        exact = (one % 1 == 0) & (other % 1 == 0) & (size < 2.0 ** (sort.precision - 4))
-        near = np.abs(one - other) <= (1 + size) * 2.0 ** -(sort.precision // 3)
-        return np.where(exact, one == other, near | ~np.isfinite(size))
