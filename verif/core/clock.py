@@ -9,8 +9,8 @@ from contextlib import contextmanager
 
 from verif.core.errors import OutOfTime, Undecided
 
-#: The deadline and the table of terms belong to one check at a time, so threads take turns.
-_turn = threading.RLock()
+#: The deadline, the table of terms and the MLIR context belong to one check at a time.
+turn = threading.RLock()
 _deadline = math.inf
 _watcher: Callable[[str], None] | None = None
 
@@ -19,7 +19,7 @@ _watcher: Callable[[str], None] | None = None
 def limit(seconds: float) -> Iterator[None]:
     """Allow the block `seconds`, or what is left of an enclosing limit if that is less."""
     global _deadline
-    with _turn:
+    with turn:
         outer = _deadline
         _deadline = min(outer, time.monotonic() + seconds)
         try:
@@ -31,7 +31,7 @@ def limit(seconds: float) -> Iterator[None]:
 @contextmanager
 def deep() -> Iterator[None]:
     """Let the block recurse along terms, which are as deep as a program is long, and give up cleanly past that."""
-    with _turn:
+    with turn:
         outer = sys.getrecursionlimit()
         sys.setrecursionlimit(max(outer, 12_000))
         try:

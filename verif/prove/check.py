@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 
+from verif.core import clock
 from verif.core.errors import InputError, Undecided
 from verif.core.verdict import Options, Verdict
 from verif.mlir.bindings import ir, where
@@ -60,7 +61,8 @@ def check_each(
     options = Options(timeout=timeout, reassociate=reassociate, assume=conditions)
     first = name_of(before, "<input>" if after is None else "<before>")
     names = first, first if after is None else name_of(after, "<after>")
-    return list(check_pairs(pair_functions(before, after, names, function), names, options))
+    with clock.turn:
+        return list(check_pairs(pair_functions(before, after, names, function), names, options))
 
 
 def pair_functions(
