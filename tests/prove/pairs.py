@@ -50,11 +50,18 @@ def read(path):
 PAIRS = {pair.name: pair for path in sorted(FOLDER.glob("*.mlir")) for pair in read(path)}
 
 
+def _sides(text):
+    found = functions(parse(text, "pair.mlir"))
+    return found["src"], found["tgt"]
+
+
+def verdict(text, **options):
+    return refinement.check_functions(*_sides(text), Options(**{"infer": False} | options))
+
+
 def programs(text):
     forget()
-    module = parse(text, "<pair>")
-    found = functions(module)
-    return translate(found["src"]), translate(found["tgt"])
+    return [translate(side) for side in _sides(text)]
 
 
 def is_proved(pair, seconds=60):

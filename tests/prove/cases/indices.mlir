@@ -264,3 +264,60 @@ func.func @tgt(%x: i32, %y: i32) {
   return
 }
 // WRONG swapped: @g(%y) => @g(%x) && @g(%z) => @g(%y)
+
+// -----
+// CASE a load may see a store by another name
+func.func @src(%a: memref<?xf32>, %i: index, %j: index, %x: f32) -> f32 {
+  affine.store %x, %a[symbol(%i) + 1] : memref<?xf32>
+  affine.store %x, %a[symbol(%i) + 2] : memref<?xf32>
+  %e = affine.load %a[symbol(%j)] : memref<?xf32>
+  return %e : f32
+}
+func.func @tgt(%a: memref<?xf32>, %i: index, %j: index, %x: f32) -> f32 {
+  %old = affine.load %a[symbol(%j)] : memref<?xf32>
+  affine.store %x, %a[symbol(%i) + 1] : memref<?xf32>
+  affine.store %x, %a[symbol(%i) + 2] : memref<?xf32>
+  %e = affine.load %a[symbol(%j)] : memref<?xf32>
+  return %e : f32
+}
+// WRONG it does not: return %e => return %old
+
+// -----
+// CASE layers are matched one by one
+func.func @src(%x0: tensor<64xf32>, %w: tensor<64xf32>) -> tensor<64xf32> {
+  %x1 = arith.divf %x0, %w : tensor<64xf32>
+  %x2 = arith.divf %x1, %w : tensor<64xf32>
+  %x3 = arith.divf %x2, %w : tensor<64xf32>
+  %x4 = arith.divf %x3, %w : tensor<64xf32>
+  %x5 = arith.divf %x4, %w : tensor<64xf32>
+  %x6 = arith.divf %x5, %w : tensor<64xf32>
+  %x7 = arith.divf %x6, %w : tensor<64xf32>
+  %x8 = arith.divf %x7, %w : tensor<64xf32>
+  %x9 = arith.divf %x8, %w : tensor<64xf32>
+  %x10 = arith.divf %x9, %w : tensor<64xf32>
+  %x11 = arith.divf %x10, %w : tensor<64xf32>
+  %x12 = arith.divf %x11, %w : tensor<64xf32>
+  %x13 = arith.divf %x12, %w : tensor<64xf32>
+  return %x13 : tensor<64xf32>
+}
+func.func @tgt(%x0: tensor<64xf32>, %w: tensor<64xf32>) -> tensor<64xf32> {
+  %k = arith.constant dense<-0.0> : tensor<64xf32>
+  %v = linalg.add ins(%w, %k : tensor<64xf32>, tensor<64xf32>) outs(%w : tensor<64xf32>) -> tensor<64xf32>
+  %u = tensor.concat dim(0) %v, %x0 : (tensor<64xf32>, tensor<64xf32>) -> tensor<128xf32>
+  %s = tensor.extract_slice %u[0] [64] [1] : tensor<128xf32> to tensor<64xf32>
+  %x1 = arith.divf %x0, %s : tensor<64xf32>
+  %x2 = arith.divf %x1, %s : tensor<64xf32>
+  %x3 = arith.divf %x2, %s : tensor<64xf32>
+  %x4 = arith.divf %x3, %s : tensor<64xf32>
+  %x5 = arith.divf %x4, %s : tensor<64xf32>
+  %x6 = arith.divf %x5, %s : tensor<64xf32>
+  %x7 = arith.divf %x6, %s : tensor<64xf32>
+  %x8 = arith.divf %x7, %s : tensor<64xf32>
+  %x9 = arith.divf %x8, %s : tensor<64xf32>
+  %x10 = arith.divf %x9, %s : tensor<64xf32>
+  %x11 = arith.divf %x10, %s : tensor<64xf32>
+  %x12 = arith.divf %x11, %s : tensor<64xf32>
+  %x13 = arith.divf %x12, %s : tensor<64xf32>
+  return %x13 : tensor<64xf32>
+}
+// WRONG one differs: %x12, %s => %s, %x12

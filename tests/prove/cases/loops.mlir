@@ -485,3 +485,53 @@ func.func @tgt(%a: memref<?x?xf32>, %n: index, %m: index) {
   return
 }
 // WRONG jammed: { affine.for %j = 1 to %m { => { && step 2 { => step 2 { affine.for %j = 1 to %m {
+
+// -----
+// CASE a store stays inside its loop
+func.func @src(%a: memref<?xf32>, %x: f32, %n: index) {
+  %c0 = arith.constant 0 : index
+  %ok = arith.cmpi sgt, %n, %c0 : index
+  cf.assert %ok, "out of range"
+  %e = memref.load %a[%n] : memref<?xf32>
+  affine.for %i = 0 to %n {
+    affine.store %x, %a[%i] : memref<?xf32>
+  }
+  return
+}
+func.func @tgt(%a: memref<?xf32>, %x: f32, %n: index) {
+  %m = affine.apply affine_map<()[n] -> (n + 1)>()[%n]
+  affine.for %i = 1 to %m {
+    affine.store %x, %a[%i - 1] : memref<?xf32>
+  }
+  return
+}
+// WRONG one further: (n + 1) => (n + 2)
+
+// -----
+// CASE an update reads only its own element
+func.func @src(%a: memref<?xf32>) {
+  %c0 = arith.constant 0 : index
+  %n = memref.dim %a, %c0 : memref<?xf32>
+  %b = memref.alloc(%n) : memref<?xf32>
+  memref.copy %a, %b : memref<?xf32> to memref<?xf32>
+  affine.for %i = 0 to %n {
+    %e = affine.load %b[0] : memref<?xf32>
+    %f = arith.negf %e : f32
+    affine.store %f, %a[%i] : memref<?xf32>
+  }
+  return
+}
+func.func @tgt(%a: memref<?xf32>) {
+  %c0 = arith.constant 0 : index
+  %n = memref.dim %a, %c0 : memref<?xf32>
+  %b = memref.alloc(%n) : memref<?xf32>
+  memref.copy %a, %b : memref<?xf32> to memref<?xf32>
+  %m = arith.maxsi %n, %c0 : index
+  affine.for %i = 0 to %m {
+    %e = affine.load %b[0] : memref<?xf32>
+    %f = arith.negf %e : f32
+    affine.store %f, %a[%i] : memref<?xf32>
+  }
+  return
+}
+// WRONG the first in place: load %b => load %a

@@ -252,3 +252,34 @@ func.func @tgt(%a: tensor<?xi32>, %x: i32) -> i32 {
   return %r : i32
 }
 // WRONG over and over: addi %c1, %c0 => addi %c1, %o
+
+// -----
+// CASE an element is combined once
+func.func @src(%a: tensor<?xi32>, %x: i32, %m: index) -> i32 {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %ok = arith.cmpi sgt, %m, %c0 : index
+  cf.assert %ok, "out of range"
+  %n = tensor.dim %a, %c0 : tensor<?xi32>
+  %r = scf.for %i = %c0 to %n step %c1 iter_args(%si = %x) -> i32 {
+    %e = tensor.extract %a[%i] : tensor<?xi32>
+    %t = arith.xori %si, %e : i32
+    scf.yield %t : i32
+  }
+  return %r : i32
+}
+func.func @tgt(%a: tensor<?xi32>, %x: i32, %m: index) -> i32 {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %n = tensor.dim %a, %c0 : tensor<?xi32>
+  %r = scf.for %o = %c0 to %n step %c1 iter_args(%acc = %x) -> i32 {
+    %u = scf.for %i = %c0 to %c1 step %c1 iter_args(%si = %acc) -> i32 {
+      %e = tensor.extract %a[%o] : tensor<?xi32>
+      %t = arith.xori %si, %e : i32
+      scf.yield %t : i32
+    }
+    scf.yield %u : i32
+  }
+  return %r : i32
+}
+// WRONG in each of several turns: to %c1 => to %m

@@ -251,14 +251,12 @@ func.func @src(%x: i8) -> i8 {
   return %r : i8
 }
 func.func @tgt(%x: i8) -> i8 {
-  %k = arith.constant 7 : i8
   %top = arith.constant 127 : i8
-  %p = math.ctpop %x : i8
-  %is = arith.cmpi eq, %x, %top : i8
-  %r = arith.select %is, %k, %p : i8
+  %m = arith.minsi %x, %top : i8
+  %r = math.ctpop %m : i8
   return %r : i8
 }
-// WRONG wrong there: constant 7 => constant 6
+// WRONG wrong there: 127 => 126
 
 // -----
 // CASE bit-vectors decide masks
