@@ -57,6 +57,11 @@ TABLE = {
             "a narrow counter leaves a wide start as it is when the loop does not run, always narrowed",
         ),
         ("maximum(self.count, t.ZERO)", "self.count", "a constant stride has a closed form, a negative count"),
+        (
+            "if builder.parallel else ()",
+            "if False else ()",
+            "a slice that a loop hands on is read, from the shared tensor",
+        ),
     ],
     "core.builder": [
         ("if not _is_unsigned(value):", "if True:", "a negative index is huge once read as unsigned, divided"),
@@ -217,6 +222,7 @@ TABLE = {
         ('name == "add" and self.free', 'name == "add"', "reassoc lets floats be summed in any order, from plus zero"),
         ("combiner.name in _IDEMPOTENT or combiner.sort is None", "True", "an exclusive or may not, twice"),
         ("equal(mine, theirs)", "TRUE", "integers may be summed in any order, the first is left out"),
+        ('{"ninf", "nnan"} if', '{"ninf"} if', "the least finite float is not neutral for NaN, it is taken to be"),
         ("x.lo >= constant.hi", "True", "a maximum may start from the least integer, from zero"),
     ],
     "prove.loops.statements": [

@@ -8,7 +8,7 @@ from verif.core.arrays import read, splat
 from verif.core.builder import Builder
 from verif.core.integers import maximum, wrap
 from verif.core.loops import Loop, finish
-from verif.core.rewriting import Substitution
+from verif.core.rewriting import Substitution, substitute
 from verif.core.sorts import INT
 from verif.core.terms import Term, Terms
 
@@ -85,6 +85,10 @@ class _Level:
         seen = [self.closed[k](counter) if k in self.closed else var for k, var in enumerate(carried)]
         builder.memory = dict(zip(self.buffers, seen[self.explicit :]))
         nexts = [*self.body(counter, tuple(seen[: self.explicit]))]
+        for var, step in zip(carried, nexts) if builder.parallel else ():
+            if var.shape is not None and step is not var and not (step.op == t.STORE and step.args[0] is var):
+                # A read of the result counts as one of the initial array. What else is handed on is read here.
+                builder.snapshot(substitute(step, [var], [t.symbol("carried", var.sort, var.dims)]))
         nexts += [builder.memory[buffer] for buffer in self.buffers]
         for k in self.closed:
             nexts[k] = carried[k]

@@ -361,3 +361,98 @@ func.func @tgt(%x: f32, %y: f32) -> f32 {
   %r = math.copysign %k, %b : f32
   return %r : f32
 }
+
+// -----
+// CASE the least finite float is not neutral for NaN
+func.func @src(%a: tensor<?xf32>, %x: f32) -> f32 {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %c1000 = arith.constant 1000 : index
+  %k = arith.constant -3.40282347E+38 : f32
+  %nan = arith.constant 0x7FC00000 : f32
+  %r = scf.for %i = %c0 to %c1000 step %c1 iter_args(%s = %x) -> f32 {
+    %e = tensor.extract %a[%i] : tensor<?xf32>
+    %t = arith.maxnumf %s, %e fastmath<ninf> : f32
+    scf.yield %t : f32
+  }
+  return %r : f32
+}
+func.func @tgt(%a: tensor<?xf32>, %x: f32) -> f32 {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %c1000 = arith.constant 1000 : index
+  %k = arith.constant -3.40282347E+38 : f32
+  %nan = arith.constant 0x7FC00000 : f32
+  %r = scf.for %i = %c0 to %c1000 step %c1 iter_args(%s = %nan) -> f32 {
+    %e = tensor.extract %a[%i] : tensor<?xf32>
+    %t = arith.maxnumf %s, %e : f32
+    scf.yield %t : f32
+  }
+  %w = arith.maxnumf %r, %x : f32
+  return %w : f32
+}
+// WRONG it is taken to be: = %nan) => = %k) && %s, %e => %s, %e fastmath<ninf> && %r, %x => %r, %x fastmath<ninf>
+// OPEN it is taken to be: the search does not try an input of nothing but NaNs
+
+// -----
+// CASE a slice that a loop hands on is read
+func.func @src(%a: tensor<2xf32>, %b: tensor<1xf32>, %c: i1) -> tensor<2xf32> {
+  %r = scf.forall (%i) in (2) shared_outs(%o = %a) -> tensor<2xf32> {
+    %j = affine.apply affine_map<(i) -> (1 - i)>(%i)
+    %s = tensor.extract_slice %a[%j] [1] [1] : tensor<2xf32> to tensor<1xf32>
+    %u = tensor.cast %s : tensor<1xf32> to tensor<1xf32>
+    scf.forall.in_parallel {
+      tensor.parallel_insert_slice %u into %o[%i] [1] [1] : tensor<1xf32> into tensor<2xf32>
+    }
+  }
+  return %r : tensor<2xf32>
+}
+func.func @tgt(%a: tensor<2xf32>, %b: tensor<1xf32>, %c: i1) -> tensor<2xf32> {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %c3 = arith.constant 3 : index
+  %r = scf.forall (%i) in (2) shared_outs(%o = %a) -> tensor<2xf32> {
+    %j = affine.apply affine_map<(i) -> (1 - i)>(%i)
+    %s = tensor.extract_slice %a[%j] [1] [1] : tensor<2xf32> to tensor<1xf32>
+    %u = scf.for %k = %c0 to %c3 step %c1 iter_args(%t = %b) -> tensor<1xf32> {
+      scf.yield %s : tensor<1xf32>
+    }
+    scf.forall.in_parallel {
+      tensor.parallel_insert_slice %u into %o[%i] [1] [1] : tensor<1xf32> into tensor<2xf32>
+    }
+  }
+  return %r : tensor<2xf32>
+}
+// WRONG from the shared tensor: extract_slice %a => extract_slice %o
+
+// -----
+// CASE a slice that a loop swaps in is read
+func.func @src(%a: tensor<2xf32>, %b: tensor<1xf32>, %c: i1) -> tensor<2xf32> {
+  %r = scf.forall (%i) in (2) shared_outs(%o = %a) -> tensor<2xf32> {
+    %j = affine.apply affine_map<(i) -> (1 - i)>(%i)
+    %s = tensor.extract_slice %a[%j] [1] [1] : tensor<2xf32> to tensor<1xf32>
+    %u = tensor.cast %s : tensor<1xf32> to tensor<1xf32>
+    scf.forall.in_parallel {
+      tensor.parallel_insert_slice %u into %o[%i] [1] [1] : tensor<1xf32> into tensor<2xf32>
+    }
+  }
+  return %r : tensor<2xf32>
+}
+func.func @tgt(%a: tensor<2xf32>, %b: tensor<1xf32>, %c: i1) -> tensor<2xf32> {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %c3 = arith.constant 3 : index
+  %r = scf.forall (%i) in (2) shared_outs(%o = %a) -> tensor<2xf32> {
+    %j = affine.apply affine_map<(i) -> (1 - i)>(%i)
+    %s = tensor.extract_slice %a[%j] [1] [1] : tensor<2xf32> to tensor<1xf32>
+    %v:2 = scf.for %k = %c0 to %c3 step %c1 iter_args(%t = %b, %q = %s) -> (tensor<1xf32>, tensor<1xf32>) {
+      scf.yield %q, %q : tensor<1xf32>, tensor<1xf32>
+    }
+    %u = tensor.cast %v#0 : tensor<1xf32> to tensor<1xf32>
+    scf.forall.in_parallel {
+      tensor.parallel_insert_slice %u into %o[%i] [1] [1] : tensor<1xf32> into tensor<2xf32>
+    }
+  }
+  return %r : tensor<2xf32>
+}
+// WRONG from the shared tensor: extract_slice %a => extract_slice %o

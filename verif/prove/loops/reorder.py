@@ -227,7 +227,9 @@ class Reordering:
         promised = any(flags & {"nnan", "ninf"} for flags in theirs.flags)
         if promised and (theirs.dropped_extreme or sum(_certain(each, facts) for each in these) < 2):
             return False
-        if "ninf" in allowed and all("ninf" in flags for flags in theirs.flags):
+        # `maxnum` of nothing but NaNs is NaN, which a finite start would beat.
+        finite = {"ninf", "nnan"} if combiner.name.endswith("num") else {"ninf"}
+        if finite <= allowed and all("ninf" in flags for flags in theirs.flags):
             sides = [side for side in sides if side[1] or not _is_last_finite(side[0].term, combiner.name)]
         if combiner.name in (t.MIN, t.MAX):
             sides = _without_limits(sides, combiner)
