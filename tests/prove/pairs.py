@@ -5,6 +5,9 @@ A chunk is a right rewrite, `@src` to `@tgt`, under a line `// CASE name`. Other
     // WRONG name: old => new      an edit of `@tgt`, or several joined by ` && `, that makes the rewrite wrong
     // REASSOCIATE                 check it and its wrong twins under `--reassociate`
     // OPEN name: reason           the prover cannot yet decide that twin; with no name, the rewrite itself
+
+In `mlir_opt_*.mlir`, `@tgt` is what MLIR 22 made of `@src`, except that tiling by a number of threads has its offsets
+clamped, since an idle thread's slice is otherwise out of bounds.
 """
 
 import re

@@ -64,7 +64,7 @@ TABLE = {
         ),
     ],
     "core.builder": [
-        ("if not _is_unsigned(value):", "if True:", "a negative index is huge once read as unsigned, divided"),
+        ("if not _is_huge(value):", "if True:", "a negative index is huge once read as unsigned, divided"),
     ],
     "core.program": [
         (
@@ -159,6 +159,9 @@ TABLE = {
     "prove.matching": [
         ("comparison.refines(mine, theirs, facts) and", "True and", "layers are matched one by one, one differs"),
     ],
+    "prove.smt.exact": [
+        ("name.replace('times', 'mul')", "name.replace('xor', 'or')", "bit-vectors decide masks, no carry"),
+    ],
     "prove.exhaust": [
         ("int(hi) + 1)", "int(hi))", "the largest byte is tried too, wrong there"),
     ],
@@ -239,6 +242,7 @@ TABLE = {
             "True",
             "a stencil may be interchanged, another value",
         ),
+        ("comparison.values(a, b, facts) for", "True for", "a stencil may be interchanged, another start"),
         ("if mine.array == write.array:", "if False:", "a stencil keeps its dependences, jammed"),
     ],
 }

@@ -11,7 +11,7 @@ from verif.core.memory import Buffer, View
 from verif.core.poison import payload, poisoned
 from verif.core.program import Access, Frame, Obligation, Program, Scope, Site
 from verif.core.rewriting import Substitution
-from verif.core.sorts import BOOL, IDEAL_LIMIT, INDEX, WORLD, Sort
+from verif.core.sorts import IDEAL_LIMIT, INDEX, INT, WORLD, Sort
 from verif.core.terms import FALSE, TRUE, Term, Terms
 
 IDEAL = "index arithmetic stays within ±2^62"
@@ -58,16 +58,16 @@ class Builder:
         if value.op == t.CONST:
             return value
         value = self._unwrapped(value, {}) if _wraps(value) else value
-        if not _is_unsigned(value):
+        if not _is_huge(value):
             return self._in_range(value)
-        # To assume that this is in range would be to assume that no index is negative.
+        # To assume that this is in range would rule out small inputs, such as a negative index.
         self.program.assumes.add(IDEAL)
         return wrap(value, INDEX)
 
     def _unwrapped(self, value: Term, done: dict[Term, Term]) -> Term:
         if value not in done and _is_arithmetic(value):
             args = tuple([self._unwrapped(arg, done) for arg in value.args])
-            ideal = value.op == t.WRAP and not _is_unsigned(args[0])
+            ideal = value.op == t.WRAP and not _is_huge(args[0])
             done[value] = self._in_range(args[0]) if ideal else t.rebuild(value, args)
         return done.get(value, value)
 
@@ -190,11 +190,21 @@ def _wraps(value: Term) -> bool:
 
 
 @t.cached
-def _is_unsigned(value: Term) -> bool:
-    """Whether it reads an index as unsigned. A small negative one is then huge, and what follows really wraps."""
-    parts = t.walk([value], lambda part: part.sort is not BOOL and _is_arithmetic(part))
-    scales = [scale for part in parts if part.op == t.SUM for scale in part.param[0]]
-    return any(abs(scale) >= IDEAL_LIMIT for scale in scales) or value.lo > INDEX.hi
+def _is_huge(value: Term) -> bool:
+    """Whether small inputs can make it huge, as a sentinel or an unsigned reading does. What follows really wraps."""
+    numbers = [0]
+    for part in t.walk([value], _is_wide):
+        if part.op == t.SUM:
+            numbers += [*part.param[0], part.param[1]]
+        elif part.op == t.CONST and part.sort is INT and part.shape is None:
+            numbers.append(part.param)
+    return max(map(abs, numbers)) >= IDEAL_LIMIT or value.lo > INDEX.hi
+
+
+def _is_wide(term: Term) -> bool:
+    """Whether a huge number among its parts can come through it."""
+    sort = term.param if term.op == t.WRAP else term.sort
+    return term.op == t.LOOP or sort is INT or (sort.kind == "int" and sort.width >= INDEX.width)
 
 
 def _is_arithmetic(term: Term) -> bool:
