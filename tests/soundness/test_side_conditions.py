@@ -242,7 +242,7 @@ TABLE = {
             "True",
             "a stencil may be interchanged, another value",
         ),
-        ("comparison.values(a, b, facts) for", "True for", "a stencil may be interchanged, another start"),
+        ("comparison.values(a, b, facts) for", "True for", "a stencil starts from the same contents, from others"),
         ("if mine.array == write.array:", "if False:", "a stencil keeps its dependences, jammed"),
     ],
 }

@@ -285,3 +285,31 @@ func.func @tgt(%a: memref<?xf32>) {
   return
 }
 // WRONG the first in place: load %b => load %a
+
+// -----
+// CASE a stencil starts from the same contents
+func.func @src(%a: memref<9x9xf32>, %b: memref<9x9xf32>, %c: memref<9x9xf32>) {
+  memref.copy %b, %a : memref<9x9xf32> to memref<9x9xf32>
+  affine.for %i = 1 to 9 {
+    affine.for %j = 1 to 9 {
+      %u = affine.load %a[%i - 1, %j] : memref<9x9xf32>
+      %v = affine.load %a[%i, %j - 1] : memref<9x9xf32>
+      %w = arith.subf %u, %v : f32
+      affine.store %w, %a[%i, %j] : memref<9x9xf32>
+    }
+  }
+  return
+}
+func.func @tgt(%a: memref<9x9xf32>, %b: memref<9x9xf32>, %c: memref<9x9xf32>) {
+  memref.copy %b, %a : memref<9x9xf32> to memref<9x9xf32>
+  affine.for %j = 1 to 9 {
+    affine.for %i = 1 to 9 {
+      %u = affine.load %a[%i - 1, %j] : memref<9x9xf32>
+      %v = affine.load %a[%i, %j - 1] : memref<9x9xf32>
+      %w = arith.subf %u, %v : f32
+      affine.store %w, %a[%i, %j] : memref<9x9xf32>
+    }
+  }
+  return
+}
+// WRONG from others: copy %b => copy %c
