@@ -6,6 +6,8 @@ import subprocess
 import sys
 import time
 from contextlib import suppress
+from functools import partial
+from subprocess import PIPE
 from xml.etree import ElementTree
 
 import psutil
@@ -227,11 +229,16 @@ def test_an_interrupt_keeps_the_results_and_leaves_no_process(tmp_path, number):
         write_pair(tmp_path, name, times(2))
     os.mkfifo(tmp_path / "z.before.mlir")
     command = [*VERIF, "check", tmp_path, "--json", "-j1", "--no-cache", "--junit", tmp_path / "report.xml"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as process:
+    # A shell's background job ignores SIGINT, and would hand that on.
+    heeding = partial(signal.signal, number, signal.SIG_DFL)
+    with subprocess.Popen(command, stdout=PIPE, stderr=PIPE, text=True, preexec_fn=heeding) as process:
         assert json.loads(process.stdout.readline())["verdict"] == "proved"
         children = psutil.Process(process.pid).children(recursive=True)
         process.send_signal(number)
-        errors = process.communicate()[1]
+        try:
+            errors = process.communicate(timeout=60)[1]
+        finally:
+            process.kill()
     assert (process.returncode, "cut short" in errors) == (130, True)
     assert children
     assert not any(child.is_running() for child in children)
