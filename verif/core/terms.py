@@ -56,7 +56,7 @@ class Term:
     #: The variables that occur free, and those that this node binds: one bit for each name.
     free: int
     binds: int
-    #: The inputs and the free variables that it depends on: one bit for each name.
+    #: The inputs and the free variables that it may depend on, as a mask.
     leaves: int
     risky: bool
     #: Whether it depends on more than sizes, integer arguments and loop counters.
@@ -103,6 +103,8 @@ class Term:
 _table: dict[tuple, Term] = {}
 _caches: list[Any] = []
 _bits: dict[str, int] = {}
+_inputs: dict[str, int] = {}
+_INPUT_BITS = 128
 _constructors: dict[str, Callable[[Term, Terms], Term]] = {}
 
 
@@ -125,7 +127,7 @@ def make(
     term = Term()
     term.op, term.args, term.param, term.sort = key
     term.id, term.risky, term.shape, term.binds = len(_table), risky, shape, binds
-    leaves = param[1] if op == VAR else bit(param[0]) if op == SYMBOL else 0
+    leaves = param[1] if op == VAR else _input_bit(param[0]) if op == SYMBOL else 0
     free, height, data = 0, 0, op in _DATA or sort.kind in ("float", "opaque")
     for arg in args:
         free |= arg.free
@@ -155,6 +157,11 @@ def symbol(name: str, sort: Sort, shape: Terms | None = None, within: Bounds | N
 
 def bit(name: str) -> int:
     return _bits.setdefault(name, 1 << len(_bits))
+
+
+def _input_bit(name: str) -> int:
+    """In a large program several inputs share a bit, so that masks stay short."""
+    return bit(f"input {_inputs.setdefault(name, len(_inputs)) % _INPUT_BITS}")
 
 
 def variable(
@@ -255,6 +262,7 @@ def cached(function: F) -> F:
 def forget() -> None:
     """Drop all terms but the four below, so that memory stays flat and no check depends on those before it."""
     _table.clear()
+    _inputs.clear()
     _table.update(_kept)
     for remembered in _caches:
         remembered.cache_clear()

@@ -55,7 +55,6 @@ func.func @tgt(%arg0: index, %arg1: index, %arg2: index, %arg3: index, %arg4: in
   return %7, %12, %17, %22, %27, %32, %37, %42, %46 : index, index, index, index, index, index, index, index, index
 }
 // WRONG wrong: %25 = arith.addi %23, %3 => %25 = arith.addi %23, %2
-// OPEN wrong: the search may not reach a negative index with eight positive bases in time
 
 // -----
 // CASE linearize-eight-cancelled

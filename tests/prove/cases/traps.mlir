@@ -172,7 +172,6 @@ func.func @tgt(%a: tensor<?xf32>, %x: f32) -> f32 {
   return %w : f32
 }
 // WRONG it is taken to be: = %nan) => = %k) && %s, %e => %s, %e fastmath<ninf> && %r, %x => %r, %x fastmath<ninf>
-// OPEN it is taken to be: the search does not try an input of nothing but NaNs
 
 // -----
 // CASE an unsigned quotient stays huge in memory

@@ -15,7 +15,7 @@ from verif.core.terms import Term
 _SCALES = np.tile(np.array([2, 3, 4, 5, 6, 8, 11, 16, 24, 40, 70, 150, 600, 2500, 6000, 20000]), 16)
 COUNT = len(_SCALES)
 ALL = (1 << COUNT) - 1
-_EXACT = 1 << 62
+_EXACT, _VAST = 1 << 62, 1 << 2000
 
 #: A value at each point, and a bound on their magnitudes.
 Column = tuple[np.ndarray, int]
@@ -71,13 +71,15 @@ def column(term: Term) -> Column:
         return total, reach
     if op == t.PRODUCT:
         reach = reduce(int.__mul__, [size + 1 for _, size in columns])
-        return reduce(np.multiply, _exactly(columns, reach)), reach
+        return (
+            (reduce(np.multiply, _exactly(columns, reach)), reach) if reach < _VAST else _free(term, term.lo, term.hi)
+        )
     values, reach = columns[0]
     if op == t.DIV:
         return values // np.maximum(columns[1][0], 1), reach
     if op == t.WRAP:
         half = 1 << term.param.width - 1
-        return columns[0] if reach < half else ((values.astype(object) + half) % (2 * half) - half, reach)
+        return columns[0] if reach < half else ((values.astype(object) + half) % (2 * half) - half, half)
     pick = np.minimum if op == t.MIN else np.maximum
     return reduce(pick, [values for values, _ in columns]), max([size for _, size in columns])
 

@@ -112,7 +112,7 @@ class Search:
         yield from (fillings.one_apart(n, fillings.uniform(1.0), negative_zero) for n in floats)
         yield from (_ROUGH, _SPECIAL, fillings.each(fillings.tiny))
         yield from (fillings.one_apart(n, fillings.uniform(-math.inf), fillings.positive) for n in floats)
-        yield from (fillings.each(fillings.uniform(end)) for end in (-math.inf, math.inf))
+        yield from (fillings.each(fillings.uniform(end)) for end in (-math.inf, math.inf, math.nan))
 
     def _trials(self, failure: Failure, premises: Premises) -> Iterator[tuple[Place, Scheme]]:
         doubts, position, tried = self._doubts(failure), failure.position, []

@@ -32,10 +32,10 @@ def tiny(drawn: np.ndarray, sort: Sort) -> Any:
 
 
 def rough(drawn: np.ndarray, sort: Sort) -> Any:
-    """Floats whose sums round, and integers of the full width."""
+    """Floats whose sums round, integers of the full width, and masks that are off."""
     if sort.kind == "float":
         return rounded((drawn * 997 % 1 * 2 - 1) * 4.0 ** np.floor(drawn * 5 - 1), sort)
-    return whole(drawn, sort) if sort.kind == "bool" else ((drawn - 0.5) * 2.0 ** min(sort.width, 64)).astype(np.int64)
+    return drawn < 0 if sort.kind == "bool" else ((drawn - 0.5) * 2.0 ** min(sort.width, 64)).astype(np.int64)
 
 
 def special(drawn: np.ndarray, sort: Sort) -> Any:
@@ -53,6 +53,8 @@ def uniform(value: float) -> Filling:
     """For an integer, an infinity stands for that end of its range."""
 
     def filling(drawn: np.ndarray, sort: Sort) -> Any:
+        if sort.kind == "int" and math.isnan(value):
+            return whole(drawn, sort)
         if sort.kind == "int":
             return np.full(len(drawn), int(max(sort.lo, -(1 << 63), min(value, sort.hi, (1 << 63) - 1))))
         return np.full(len(drawn), value if sort.kind == "float" else value > 0)

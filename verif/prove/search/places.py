@@ -68,11 +68,16 @@ class Places:
     def scattered(self, facts: Facts) -> Iterator[Place]:
         """Ample sizes, and small integer arguments of either sign in any order. BEFORE is undefined at many."""
         draw = random.Random(0)
+
+        def drawn(symbol: Term) -> int:
+            lo, hi = facts.bounds.range(symbol)
+            return draw.choice(
+                [n for n in (-3, -2, -1, *range(9), 1, 2, 3) if lo <= n <= hi] or [int(lo if lo > 0 else hi)]
+            )
+
         for _ in range(_SCATTERED):
             sizes = {size: draw.randint(9, 12) for size in self.sizes}
-            scalars = sizes | {
-                symbol: min(draw.choice((-2, -1, *range(9), 1, 2, 3)), int(symbol.hi)) for symbol in self.integers
-            }
+            scalars = sizes | {symbol: drawn(symbol) for symbol in self.integers}
             known = {symbol: t.const(value) for symbol, value in scalars.items()}
             solved = {symbol: replace(value, known) for symbol, value in facts.solved.items()}
             scalars |= {symbol: value.param for symbol, value in solved.items() if value.op == t.CONST}
@@ -124,11 +129,11 @@ class _Model:
         fixed = [(term, value) for term, value in values.items() if term in self.names and term.sort is not BOOL]
         self.script += "".join(f"(assert (= {self.names[term]} {number(value)}))" for term, value in fixed)
 
-    def _solve(self, limits: dict[Term, tuple[int, int]]) -> dict[Term, Any] | None:
+    def _solve(self, limits: dict[Term, tuple[int, int]], seconds: float = _SECONDS) -> dict[Term, Any] | None:
         from verif.prove.smt.session import ask
 
         bounded = "".join(f"(assert (<= {number(lo)} {self.names[s]} {hi}))" for s, (lo, hi) in limits.items())
-        answer = ask(self.script + bounded, _SECONDS, list(self.names.values()))
+        answer = ask(self.script + bounded, seconds, list(self.names.values()))
         if answer.status != "sat":
             return None
         return {term: decoded(answer.values[name], term.sort) for term, name in self.names.items()}
@@ -145,7 +150,7 @@ class _Model:
         for symbol, (lo, _) in list(limits.items()) if most > 4 * max(least, 4) else ():
             too_small, trial = 1, 2
             while (size := abs(found[symbol])) > too_small + 1 and size < 1 << 24:
-                better = self._solve(limits | {symbol: (max(lo, -trial), trial)})
+                better = self._solve(limits | {symbol: (max(lo, -trial), trial)}, _SECONDS / 25)
                 found, too_small = (better, too_small) if better else (found, trial)
                 trial = (too_small + abs(found[symbol])) // 2
             limits[symbol] = max(lo, -abs(found[symbol])), abs(found[symbol])

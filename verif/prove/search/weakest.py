@@ -11,7 +11,7 @@ from verif.core.logic import all_of, any_of, conjuncts, equal, negate
 from verif.core.program import Argument
 from verif.core.terms import TRUE, Term, Terms
 from verif.prove.arithmetic.facts import Facts, is_limit
-from verif.prove.arithmetic.questions import Question
+from verif.prove.arithmetic.questions import WIDE, Question
 from verif.prove.conditions import MAX_LENGTH, Printer, parse
 from verif.prove.goals import Doubt
 from verif.prove.polyhedra.project import Region
@@ -39,7 +39,11 @@ def weakest(arguments: list[Argument], facts: Facts, doubts: list[Doubt], attemp
         forms = (best[1].condition(possible), negate(possible.without(best[1]).condition(possible)))
         condition = min(forms, key=lambda form: len(list(t.walk([form]))))
         condition = _tidied(condition, facts) if terms == symbols else condition
-        if condition.op == t.CONST or (condition.op == t.OR and len(condition.args) > _MAX_CASES):
+        if (
+            condition.op == t.CONST
+            or _is_unreadable(condition)
+            or (condition.op == t.OR and len(condition.args) > _MAX_CASES)
+        ):
             return None
         text = printer.condition(condition)
         found = attempt(parse(text, arguments)) if len(text) <= MAX_LENGTH else []
@@ -47,6 +51,11 @@ def weakest(arguments: list[Argument], facts: Facts, doubts: list[Doubt], attemp
             return text
         doubts = found
     return None
+
+
+def _is_unreadable(condition: Term) -> bool:
+    """A condition on 64-bit overflow would help nobody."""
+    return any(part.op == t.SUM and max(map(abs, part.param[0])) >= WIDE for part in t.walk([condition]))
 
 
 def _tidied(condition: Term, facts: Facts) -> Term:
