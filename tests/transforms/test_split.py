@@ -200,3 +200,15 @@ def test_a_memref_without_strides_is_refused():
     }""")
     with pytest.raises(verif.Refused, match="has no strides"):
         schedule.split(schedule.find("linalg.copy"), 0, 3)
+
+
+@pytest.mark.parametrize("point", ["(" * 50_000 + "1" + ")" * 50_000, "N" + " + N" * 30_000], ids=["deep", "long"])
+def test_a_huge_point_is_refused(point):
+    schedule = verif.Schedule(
+        """func.func @f(%a: tensor<?xf32>, %b: tensor<?xf32>) -> tensor<?xf32> {
+          %r = linalg.exp ins(%a : tensor<?xf32>) outs(%b : tensor<?xf32>) -> tensor<?xf32>
+          return %r : tensor<?xf32>
+        }"""
+    )
+    with pytest.raises(verif.InputError, match="at most 500 characters"):
+        schedule.split(schedule.find("linalg.exp"), dim=0, at=point)

@@ -110,6 +110,7 @@ class _Model:
     def __init__(self, places: Places, doubt: Doubt, position: Terms, values: dict[Term, Any]) -> None:
         facts = doubt.facts
         self.places, self.values, self.position = places, values, position
+        self._struggles = False
         question = facts.question(facts.plain(doubt.violation), everything=True, wide=True)
         question.add(lemmas(question) if question.products else ())
         full = Full(question)
@@ -134,6 +135,7 @@ class _Model:
 
         bounded = "".join(f"(assert (<= {number(lo)} {self.names[s]} {hi}))" for s, (lo, hi) in limits.items())
         answer = ask(self.script + bounded, seconds, list(self.names.values()))
+        self._struggles |= answer.status == "unknown"
         if answer.status != "sat":
             return None
         return {term: decoded(answer.values[name], term.sort) for term, name in self.names.items()}
@@ -147,9 +149,10 @@ class _Model:
         found = self._solve(limits)
         if found is None:
             return None
+        self._struggles = False
         for symbol, (lo, _) in list(limits.items()) if most > 4 * max(least, 4) else ():
             too_small, trial = 1, 2
-            while (size := abs(found[symbol])) > too_small + 1 and size < 1 << 24:
+            while (size := abs(found[symbol])) > too_small + 1 and size < 1 << 24 and not self._struggles:
                 better = self._solve(limits | {symbol: (max(lo, -trial), trial)}, _SECONDS / 25)
                 found, too_small = (better, too_small) if better else (found, trial)
                 trial = (too_small + abs(found[symbol])) // 2

@@ -9,6 +9,9 @@ from verif.core.sorts import BOOL, Sort
 from verif.core.terms import Term
 from verif.prove.arithmetic.questions import Question, unknowns
 
+#: z3 does not heed its time limit on high powers, so they are left open.
+_MAX_REPEATS = 3
+
 
 def same(left: Term, right: Term) -> Term:
     """That two values which are neither integers nor conditions are identical, with all NaNs as one."""
@@ -84,6 +87,8 @@ class Full:
         op, args = term.op, term.args
         if op == t.CONST:
             return str(term.id)
+        if op == t.PRODUCT and len(args) - len(set(args)) > _MAX_REPEATS:
+            return None
         if op == t.PRODUCT or (op == t.APPLY and term.param[0] == "times"):
             return f"(* {' '.join(map(self.use, args))})"
         if op == t.ITE and term.sort.kind != "int":

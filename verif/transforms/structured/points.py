@@ -14,6 +14,8 @@ from verif.transforms.index import Index
 Point: TypeAlias = "int | str | Handle | ir.Value"
 _NAME = re.compile(r"%[A-Za-z_$.][\w$.]*|%\d+|\bN\b")
 _LIMIT = 1 << 62
+#: MLIR's parser overflows its stack on deeply nested expressions.
+_MAX_LENGTH = 500
 
 
 def number(point: Point, op: ir.Operation, extent: Index, handles: Handles) -> Index:
@@ -46,6 +48,8 @@ def _value(value: ir.Value, op: ir.Operation, name: str) -> Index:
 
 
 def _expression(text: str, op: ir.Operation, extent: Index) -> Index:
+    if len(text) > _MAX_LENGTH:
+        raise InputError(f"a point has at most {_MAX_LENGTH} characters, and this one has {len(text)}")
     function = ops.enclosing(op, "func.func")
     arguments = dict(zip(argument_names(function), ops.body(function).arguments)) if function else {}
     known = {f"%arg{position}": value for position, value in enumerate(arguments.values())} | arguments
