@@ -17,6 +17,8 @@ Polynomial = tuple[dict["t.Term", int], int]
 
 #: A product with more monomials than this is left unexpanded.
 _MAX_MONOMIALS = 256
+#: A polynomial of a higher degree keeps its wrap, or repeated squaring would give numbers of a billion digits.
+_MAX_DEGREE = 16
 _HUGE = 1 << 400
 
 
@@ -247,6 +249,13 @@ def signed(value: int, width: int) -> int:
     return (value + half) % (half * 2) - half
 
 
+@t.cached
+def _degree(term: t.Term) -> int:
+    if term.op == t.PRODUCT or (term.op == t.APPLY and term.param[0] == "times"):
+        return sum(map(_degree, term.args))
+    return max(map(_degree, term.args)) if term.op == t.SUM else 1
+
+
 def wrap(term: t.Term, sort: Sort) -> t.Term:
     """The value of `sort` that equals `term` modulo 2 ** width.
 
@@ -255,7 +264,9 @@ def wrap(term: t.Term, sort: Sort) -> t.Term:
     """
 
     def absorbed(atom: t.Term) -> bool:
-        return atom.op == t.WRAP and (atom.param is INDEX if sort is INDEX else atom.param.width >= sort.width)
+        if atom.op != t.WRAP or _degree(atom.args[0]) > _MAX_DEGREE:
+            return False
+        return atom.param is INDEX if sort is INDEX else atom.param.width >= sort.width
 
     parts, constant = expand(term)
     if any(absorbed(atom) for monomial in parts for atom in factors(monomial)):
