@@ -283,3 +283,41 @@ func.func @tgt(%a: tensor<?xi32>, %x: i32, %m: index) -> i32 {
   return %r : i32
 }
 // WRONG in each of several turns: to %c1 => to %m
+
+// -----
+// CASE a sum from plus zero may be padded with zeros
+func.func @src(%a: tensor<?xf32>, %x: f32) -> tensor<f32> {
+  %init = arith.constant dense<0.0> : tensor<f32>
+  %r = linalg.reduce { arith.addf } ins(%a : tensor<?xf32>) outs(%init : tensor<f32>) dimensions = [0]
+  return %r : tensor<f32>
+}
+func.func @tgt(%a: tensor<?xf32>, %x: f32) -> tensor<f32> {
+  %init = arith.constant dense<0.0> : tensor<f32>
+  %pad = arith.constant 0.0 : f32
+  %p = tensor.pad %a low[2] high[3] {
+  ^bb0(%i: index):
+    tensor.yield %pad : f32
+  } : tensor<?xf32> to tensor<?xf32>
+  %r = linalg.reduce { arith.addf } ins(%p : tensor<?xf32>) outs(%init : tensor<f32>) dimensions = [0]
+  return %r : tensor<f32>
+}
+// WRONG padded with ones: constant 0.0 : f32 => constant 1.0 : f32
+
+// -----
+// CASE a sum from minus zero may be padded only with minus zeros
+func.func @src(%a: tensor<?xf32>) -> tensor<f32> {
+  %init = arith.constant dense<-0.0> : tensor<f32>
+  %r = linalg.reduce { arith.addf } ins(%a : tensor<?xf32>) outs(%init : tensor<f32>) dimensions = [0]
+  return %r : tensor<f32>
+}
+func.func @tgt(%a: tensor<?xf32>) -> tensor<f32> {
+  %init = arith.constant dense<-0.0> : tensor<f32>
+  %pad = arith.constant -0.0 : f32
+  %p = tensor.pad %a low[0] high[3] {
+  ^bb0(%i: index):
+    tensor.yield %pad : f32
+  } : tensor<?xf32> to tensor<?xf32>
+  %r = linalg.reduce { arith.addf } ins(%p : tensor<?xf32>) outs(%init : tensor<f32>) dimensions = [0]
+  return %r : tensor<f32>
+}
+// WRONG padded with plus zeros: constant -0.0 : f32 => constant 0.0 : f32

@@ -9,6 +9,7 @@ from verif.core.logic import all_of, any_of, at_most, both, conjuncts, equal, it
 from verif.core.loops import Loop, fold
 from verif.core.poison import poisoned
 from verif.core.rewriting import Substitution, replace, substitute
+from verif.core.scalars import apply, neutral, number
 from verif.core.terms import FALSE, TRUE, Term
 from verif.prove.arithmetic.facts import Facts
 from verif.prove.loops.witness import Depends, line, narrowed, only_value
@@ -22,7 +23,7 @@ def reduced(loop: Loop, k: int, facts: Facts, simplify: Simplify) -> Term:
     """Scalar `k` at the end of a loop with one counter. `facts` are those outside it."""
     loop = loop.only(loop.needed_for(k))
     if len(loop.carried) == 1:
-        loop = loop._replace(nexts=(_guarded(loop.nexts[0], loop.carried[0]),))
+        loop = loop._replace(nexts=(_guarded(_without_zeros(loop), loop.carried[0]),))
     try:
         return _Reduction(loop, facts, simplify).result()
     except Depends as open_:
@@ -37,6 +38,20 @@ def cases(term: Term) -> Iterator[tuple[Term, Term, Term]]:
     conditions = [part.args[0] for part in parts if part.op == t.ITE and part.data and not part.args[0].data]
     for condition in islice(dict.fromkeys(conditions), _MAX_CHOICES if not term.binds else 0):
         yield condition, replace(term, {condition: TRUE}), replace(term, {condition: FALSE})
+
+
+def _without_zeros(loop: Loop) -> Term:
+    """The step of a sum, skipped where it adds +0.0. That changes only -0.0, which a sum is only if it starts so."""
+    [old], [init], [step] = loop.carried, loop.inits, loop.nexts
+    if step.op != t.APPLY or step.param != ("add", ()) or old not in step.args:
+        return step
+    if init.op != t.CONST or init is neutral("add", step.sort):
+        return step
+    idle = apply("add", (old, number(0.0, step.sort)), step.sort)
+    for condition, then, otherwise in cases(step):
+        if idle in (then, otherwise):
+            return ite(condition, old if then is idle else then, old if otherwise is idle else otherwise)
+    return step
 
 
 def _guarded(step: Term, old: Term) -> Term:
