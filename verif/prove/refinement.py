@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from itertools import islice
+from typing import TYPE_CHECKING
 
 from verif.core import clock
 from verif.core import terms as t
@@ -19,8 +20,10 @@ from verif.prove.goals import Doubt
 from verif.prove.loops.induction import work
 from verif.prove.premises import never_defined
 from verif.prove.proof import Failure, Proof
-from verif.prove.search.counterexamples import Search
-from verif.prove.search.replay import Finding
+
+if TYPE_CHECKING:
+    from verif.prove.search.counterexamples import Search
+    from verif.prove.search.replay import Finding
 
 REORDERED = "float sums and products may be reordered"
 
@@ -141,6 +144,8 @@ class _Check:
         return Verdict("proved", assumes=(*self.options.assume, *standing, *reordered))
 
     def _refutation(self, failure: Failure, *, patient: bool) -> Verdict | None:
+        from verif.prove.search.counterexamples import Search
+
         self.layer = self.layer or self._wrong_layer()
         if self.layer and _iterations(self.before) > _TOO_LONG:
             return None
@@ -162,7 +167,7 @@ class _Check:
             del suspects[_MAX_FAILURES:]
         return None
 
-    def _refuted(self, found: Finding, example: Counterexample) -> Verdict:
+    def _refuted(self, found: "Finding", example: Counterexample) -> Verdict:
         kind, text, options = found.kind, found.text, self.options
         if kind == "value" and found.floats and not options.reassociate:
             timeout = clock.remaining() * 0.8
