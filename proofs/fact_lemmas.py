@@ -1,12 +1,12 @@
-"""The rules that simplify by what is known: `verif/prove/simplify.py`, `division.py` and `arithmetic/`.
+"""The rules that simplify by what is known: `verif/prove/normal/simplify.py`, `division.py` and `arithmetic/`.
 
 A claim that starts with "as built" checks the term that the simplifier makes when it knows the side conditions.
 """
 
 from verif.core import integers, logic, sorts
 from verif.prove.arithmetic.facts import Facts
-from verif.prove.simplify import Simplifier
-from verif.prove.solve import Solvers
+from verif.prove.arithmetic.solvers import Solvers
+from verif.prove.normal.simplify import Simplifier
 from verif.prove.theorems import ORDER, choose, implies, scaled_division, scaling, theorem, unique_quotient, within
 from verif.prove.theorems.normal_forms import normalised, wrapped
 

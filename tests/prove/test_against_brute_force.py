@@ -17,10 +17,10 @@ from verif.core.rewriting import substitute
 from verif.core.sorts import INT
 from verif.core.verdict import Options
 from verif.prove.arithmetic.facts import Facts
-from verif.prove.definitions import Definitions
-from verif.prove.premises import at_corners, in_general
+from verif.prove.arithmetic.solvers import Solvers
+from verif.prove.claims.premises import at_corners, in_general
+from verif.prove.normal.definitions import Definitions
 from verif.prove.refinement import proves
-from verif.prove.solve import Solvers
 
 NAMES = list(RANGES)
 

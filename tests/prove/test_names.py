@@ -6,8 +6,8 @@ from verif.core.poison import poison
 from verif.core.scalars import number
 from verif.core.sorts import INT, floating
 from verif.prove.arithmetic.facts import Facts
-from verif.prove.definitions import Definitions
-from verif.prove.solve import Solvers
+from verif.prove.arithmetic.solvers import Solvers
+from verif.prove.normal.definitions import Definitions
 
 
 def test_a_symbol_has_the_bounds_that_it_was_given():

@@ -10,8 +10,8 @@ import verif
 from verif.core import clock
 from verif.core.errors import InputError
 from verif.core.verdict import Options
+from verif.prove.arithmetic.solvers import Solvers
 from verif.prove.refinement import REORDERED, proves
-from verif.prove.solve import Solvers
 
 
 def pair(signature, before, after):

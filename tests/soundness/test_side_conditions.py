@@ -86,7 +86,7 @@ TABLE = {
         ),
         ('if each.role == "ideal"', "", "a branch gives its facts only inside, hoisted"),
     ],
-    "prove.premises": [
+    "prove.claims.premises": [
         (
             "implies(less(0, term) if counter else term, claim)",
             "claim",
@@ -100,7 +100,7 @@ TABLE = {
         ),
         ("part.param >= WIDE", "False", "a premise from a very long loop holds only in that loop, never positive"),
     ],
-    "prove.simplify": [
+    "prove.normal.simplify": [
         (" and _is_total(otherwise, taken)", "", "a quotient by zero is not zero, asserted in the loop"),
         (
             "facts.proves(between(rebuilt.lo, exact, rebuilt.hi))",
@@ -109,7 +109,7 @@ TABLE = {
         ),
         ("gap if term.op == t.MIN else -gap", "-gap", "facts settle a minimum, the greater"),
     ],
-    "prove.division": [
+    "prove.normal.division": [
         (
             "both(nonnegative(value), less(value, base))",
             "nonnegative(value)",
@@ -133,7 +133,7 @@ TABLE = {
             "a product keeps the order of its factors, whatever the sign",
         ),
     ],
-    "prove.compare": [
+    "prove.values.compare": [
         (
             "after or before.op == t.POISON or FALSE",
             "after or t.POISON in (before.op, after.op) or FALSE",
@@ -151,18 +151,18 @@ TABLE = {
             "equal recurrences are equal only at equal places, from the start",
         ),
     ],
-    "prove.licences": [
+    "prove.values.licences": [
         ("name == other and ", "", "operands of a commutative op may swap, another function"),
         ("flag in mine or", "True or", "a flag may be dropped, one is added"),
         ('_is(one, "mul", "contract")', "one.op == t.APPLY", "only a contractible product is fused, fused"),
     ],
-    "prove.matching": [
+    "prove.values.matching": [
         ("comparison.refines(mine, theirs, facts) and", "True and", "layers are matched one by one, one differs"),
     ],
     "prove.smt.exact": [
         ("name.replace('times', 'mul')", "name.replace('xor', 'or')", "bit-vectors decide masks, no carry"),
     ],
-    "prove.exhaust": [
+    "prove.claims.exhaust": [
         ("int(hi) + 1)", "int(hi))", "the largest byte is tried too, wrong there"),
     ],
     "prove.loops.folds": [

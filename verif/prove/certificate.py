@@ -19,7 +19,7 @@ from verif.core import clock
 from verif.core.errors import InputError
 from verif.core.verdict import Options, Verdict
 from verif.mlir.bindings import ir, where
-from verif.prove import solve
+from verif.prove.arithmetic import solvers
 
 FORMAT = 1
 MANIFEST = "manifest.json"
@@ -42,12 +42,12 @@ class Recording:
 
     @contextmanager
     def listening(self) -> Iterator[None]:
-        solve.listeners.append(self._answered)
+        solvers.listeners.append(self._answered)
         try:
             with clock.overheard(self._begin):
                 yield
         finally:
-            solve.listeners.remove(self._answered)
+            solvers.listeners.remove(self._answered)
 
     def _begin(self, step: str) -> None:
         self._current = step

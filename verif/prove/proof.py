@@ -11,12 +11,12 @@ from verif.core.arrays import splat
 from verif.core.program import CLONED, Obligation, Output, Program, Race, Scope, Site
 from verif.core.terms import Term, Terms
 from verif.prove.arithmetic.facts import Facts
-from verif.prove.compare import Comparison
-from verif.prove.generalise import generalised
-from verif.prove.goals import Doubt, Goals
-from verif.prove.matching import Matching
-from verif.prove.premises import Premises
-from verif.prove.solve import Solvers
+from verif.prove.arithmetic.solvers import Solvers
+from verif.prove.claims.goals import Doubt, Goals
+from verif.prove.claims.premises import Premises
+from verif.prove.values.compare import Comparison
+from verif.prove.values.generalise import generalised
+from verif.prove.values.matching import Matching
 
 _REOPENINGS = 64
 

@@ -16,9 +16,9 @@ from verif.core.terms import Term
 from verif.core.verdict import Counterexample, Options, Verdict
 from verif.mlir.bindings import ir
 from verif.mlir.functions import translate
-from verif.prove.goals import Doubt
+from verif.prove.claims.goals import Doubt
+from verif.prove.claims.premises import never_defined
 from verif.prove.loops.induction import work
-from verif.prove.premises import never_defined
 from verif.prove.proof import Failure, Proof
 
 if TYPE_CHECKING:

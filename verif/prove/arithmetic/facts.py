@@ -10,7 +10,7 @@ from verif.core.terms import FALSE, TRUE, Term
 from verif.prove.arithmetic import samples
 from verif.prove.arithmetic.bounds import Bounds
 from verif.prove.arithmetic.questions import Question, is_wide
-from verif.prove.solve import Solvers, listeners
+from verif.prove.arithmetic.solvers import Solvers, listeners
 
 
 class Facts:

@@ -16,13 +16,13 @@ from verif.core.rewriting import Substitution, replace
 from verif.core.sorts import Sort
 from verif.core.terms import Term, Terms
 from verif.prove.arithmetic.facts import Facts
+from verif.prove.claims.unify import solved
 from verif.prove.loops.statements import Domain, Event, Irregular, Statement, Statements, history
 from verif.prove.loops.summaries import earlier
 from verif.prove.loops.witness import arbitrary_key, reaching
-from verif.prove.unify import solved
 
 if TYPE_CHECKING:
-    from verif.prove.compare import Comparison
+    from verif.prove.values.compare import Comparison
 
 _MAX_STATEMENTS, _MAX_GUESSES = 24, 40
 

@@ -24,7 +24,7 @@ from verif.prove.loops.folds import changes, flattened, shifted
 from verif.prove.loops.witness import Depends, line, only_value
 
 if TYPE_CHECKING:
-    from verif.prove.compare import Comparison
+    from verif.prove.values.compare import Comparison
 
 _MAX_ORDERS, _MAX_PEELED = 6, 10
 #: How many iterations may be written out, and how often that may be in vain: in haste, and with patience.

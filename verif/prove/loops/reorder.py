@@ -19,12 +19,12 @@ from verif.core.scalars import neutral, value_of
 from verif.core.sorts import Sort
 from verif.core.terms import TRUE, Term, Terms
 from verif.prove.arithmetic.facts import Facts
+from verif.prove.claims.unify import guesses
 from verif.prove.loops.folds import cases
 from verif.prove.loops.witness import arbitrary_key, reaching
-from verif.prove.unify import guesses
 
 if TYPE_CHECKING:
-    from verif.prove.compare import Comparison
+    from verif.prove.values.compare import Comparison
 
 _IDEMPOTENT = ("and", "or", "maximum", "minimum", "maxnum", "minnum", t.MIN, t.MAX, "unsigned min", "unsigned max")
 _ROUNDING = ("add", "mul")

@@ -10,8 +10,8 @@ from verif.core.logic import equal, negate
 from verif.core.rewriting import Substitution, replace
 from verif.core.terms import Term
 from verif.prove.arithmetic.facts import Facts
+from verif.prove.arithmetic.solvers import Solvers
 from verif.prove.models.steps import Array, Step, loads_in
-from verif.prove.solve import Solvers
 
 _EXACT = ("and", "or", "xor", "maximum", "minimum", "maxnum", "minnum")
 _ROUNDING = ("add", "mul")

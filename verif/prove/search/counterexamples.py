@@ -18,8 +18,8 @@ from verif.core.program import Program
 from verif.core.terms import TRUE, Term
 from verif.core.verdict import Counterexample
 from verif.prove.arithmetic.facts import Facts
-from verif.prove.goals import Doubt
-from verif.prove.premises import Premises
+from verif.prove.claims.goals import Doubt
+from verif.prove.claims.premises import Premises
 from verif.prove.proof import Failure
 from verif.prove.search import fillings
 from verif.prove.search.fillings import Scheme

@@ -4,8 +4,8 @@ from verif.core import terms as t
 from verif.core.program import Argument, Output, Program, Site
 from verif.core.rewriting import replace_everywhere
 from verif.core.terms import Term
-from verif.prove.definitions import Definitions
-from verif.prove.matching import reshaped
+from verif.prove.normal.definitions import Definitions
+from verif.prove.values.matching import reshaped
 
 
 def layer(

@@ -18,7 +18,7 @@ from verif.core.terms import Term, Terms
 from verif.prove.arithmetic import samples
 from verif.prove.arithmetic.facts import Facts
 from verif.prove.arithmetic.products import lemmas
-from verif.prove.goals import Doubt, exact_conditions
+from verif.prove.claims.goals import Doubt, exact_conditions
 from verif.prove.smt.encode import Full, number
 from verif.prove.smt.exact import Exact, decoded
 

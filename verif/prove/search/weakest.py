@@ -12,8 +12,8 @@ from verif.core.program import Argument
 from verif.core.terms import TRUE, Term, Terms
 from verif.prove.arithmetic.facts import Facts, is_limit
 from verif.prove.arithmetic.questions import WIDE, Question
+from verif.prove.claims.goals import Doubt
 from verif.prove.conditions import MAX_LENGTH, Printer, parse
-from verif.prove.goals import Doubt
 from verif.prove.polyhedra.project import Region
 
 _MAX_ROUNDS, _MAX_DOUBTS, _MAX_CASES = 10, 6, 6

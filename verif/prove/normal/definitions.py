@@ -4,7 +4,7 @@ from verif.core import terms as t
 from verif.core.arrays import function, open_element, positions, read
 from verif.core.terms import Term
 from verif.prove.arithmetic.facts import Facts
-from verif.prove.simplify import COMPUTED, Simplifier
+from verif.prove.normal.simplify import COMPUTED, Simplifier
 
 #: An array whose expanded element has more nodes than this stays named, so that cost stays linear in the program.
 _MAX_NODES = 600

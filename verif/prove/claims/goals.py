@@ -9,8 +9,8 @@ from verif.core.terms import FALSE, Term
 from verif.prove.arithmetic import samples
 from verif.prove.arithmetic.facts import Facts
 from verif.prove.arithmetic.products import lemmas
-from verif.prove.exhaust import breaking_values, holds_everywhere
-from verif.prove.premises import Premises
+from verif.prove.claims.exhaust import breaking_values, holds_everywhere
+from verif.prove.claims.premises import Premises
 from verif.prove.smt.encode import Full
 from verif.prove.smt.exact import Exact
 

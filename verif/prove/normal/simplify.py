@@ -13,10 +13,10 @@ from verif.core.loops import Loop
 from verif.core.rewriting import substitute
 from verif.core.sorts import BOOL
 from verif.core.terms import FALSE, TRUE, Term
-from verif.prove import division
 from verif.prove.arithmetic.facts import Facts
 from verif.prove.loops.folds import reduced
 from verif.prove.loops.summaries import summary
+from verif.prove.normal import division
 
 #: For a computed array with no free variable: another to read in its place, or None to leave the read as it is.
 Opener = Callable[[Term], Term | None]

@@ -15,12 +15,12 @@ from verif.core.rewriting import replace
 from verif.core.scalars import COMMUTATIVE
 from verif.core.terms import FALSE, Term
 from verif.prove.arithmetic.facts import Facts
-from verif.prove.exhaust import holds_everywhere, is_constant, is_narrow
-from verif.prove.goals import ATOMS, Goals, choice_in
-from verif.prove.licences import licensed, variants
+from verif.prove.claims.exhaust import holds_everywhere, is_constant, is_narrow
+from verif.prove.claims.goals import ATOMS, Goals, choice_in
 from verif.prove.loops.induction import Induction, is_looped
 from verif.prove.loops.reorder import Reordering
 from verif.prove.smt.encode import same
+from verif.prove.values.licences import licensed, variants
 
 #: A solver is quicker on a small part that differs than on the whole.
 _SHALLOW = 7

@@ -13,7 +13,7 @@ from verif.core.rewriting import replace_everywhere
 from verif.core.sorts import INT
 from verif.core.terms import Term
 from verif.prove.arithmetic.facts import Facts
-from verif.prove.premises import instance, is_quantified
+from verif.prove.claims.premises import instance, is_quantified
 
 
 def _is_intricate(term: Term) -> bool:

@@ -16,10 +16,10 @@ from verif.core.sorts import BOOL
 from verif.core.terms import TRUE, Term, Terms
 from verif.prove.arithmetic.facts import Facts
 from verif.prove.arithmetic.questions import WIDE, Question, is_wide
-from verif.prove.definitions import Definitions
+from verif.prove.arithmetic.solvers import Solvers
+from verif.prove.claims.unify import guesses
 from verif.prove.loops.folds import Simplify
-from verif.prove.solve import Solvers
-from verif.prove.unify import guesses
+from verif.prove.normal.definitions import Definitions
 
 _MAX_CORNERS, _MAX_INSTANCES = 4, 24
 

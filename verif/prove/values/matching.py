@@ -13,9 +13,9 @@ from verif.core import terms as t
 from verif.core.arrays import positions, read, tabulate
 from verif.core.integers import delinearize, linearize, product
 from verif.core.terms import Term
-from verif.prove.compare import Comparison
-from verif.prove.definitions import Definitions, is_computed
 from verif.prove.loops.statements import history
+from verif.prove.normal.definitions import Definitions, is_computed
+from verif.prove.values.compare import Comparison
 
 #: With no more arrays than this, a program is compared as a whole.
 _FEW = 24

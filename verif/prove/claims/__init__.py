@@ -1,0 +1,1 @@
+"""Proving one condition from what may be assumed."""

@@ -1,0 +1,1 @@
+"""The normal form of a term, given the facts that hold where it stands."""

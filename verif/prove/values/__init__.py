@@ -1,0 +1,1 @@
+"""Whether the values of AFTER refine those of BEFORE."""
