@@ -2,12 +2,14 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from functools import reduce
 
 import islpy as isl
 
 from verif.core import clock
 from verif.core import terms as t
-from verif.core.integers import expand
+from verif.core.integers import Polynomial, expand
+from verif.core.logic import conjuncts
 from verif.core.terms import Term
 from verif.prove.arithmetic.questions import Question
 
@@ -26,9 +28,7 @@ def limited(effort: int = 1) -> Iterator[None]:
 
 
 def solutions(question: Question, unknowns: Iterable[Term]) -> isl.Set:
-    names = ", ".join([f"v{unknown.id}" for unknown in unknowns])
-    constraints = " and ".join([_formula(formula) for formula in question.formulas]) or "true"
-    return isl.Set.read_from_str(_context, f"{{ [{names}] : {constraints} }}")
+    return _all(question.formulas, {unknown: column for column, unknown in enumerate(unknowns, 1)})
 
 
 def is_empty(question: Question) -> bool | None:
@@ -40,18 +40,28 @@ def is_empty(question: Question) -> bool | None:
         return None
 
 
-def _sum(total: Term) -> str:
-    parts, constant = expand(total)
-    return str(constant) + "".join([f" {'+-'[scale < 0]} {abs(scale)}v{m.id}" for m, scale in parts.items()])
+def _all(formulas: Iterable[Term], columns: dict[Term, int]) -> isl.Set:
+    """The comparisons go in as one matrix in PolyLib's format, which isl reads ten times faster than its own."""
+    rows, choices = [], []
+    for formula in formulas:
+        if formula.op == t.OR:
+            choices.append(reduce(isl.Set.union, [_all(conjuncts(case), columns) for case in formula.args]))
+        elif formula.op == t.NOT and formula.args[0].op == t.EQ:
+            choices.append(_all(formula.args, columns).complement())
+        else:
+            parts, constant = _side(formula)
+            row = ["0" if formula.op == t.EQ else "1", *["0"] * len(columns), f"{constant}\n"]
+            for unknown, scale in parts.items():
+                row[columns[unknown]] = str(scale)
+            rows.append(" ".join(row))
+    polyhedron = isl.Set.read_from_str(_context, f"{len(rows)} {len(columns) + 2}\n{''.join(rows)}")
+    return reduce(isl.Set.intersect, choices, polyhedron)
 
 
-@t.cached
-def _formula(formula: Term) -> str:
-    op, args = formula.op, formula.args
-    if op in (t.GE, t.EQ):
-        return f"{_sum(args[0])} {'>=' if op == t.GE else '='} 0"
-    if op in (t.AND, t.OR):
-        return "(" + f" {op} ".join([_formula(arg) for arg in args]) + ")"
-    if op == t.NOT:
-        return f"{_sum(args[0].args[0])} != 0" if args[0].op == t.EQ else f"v{args[0].id} <= 0"
-    return str(formula.param).lower() if op == t.CONST else f"v{formula.id} > 0"
+def _side(literal: Term) -> Polynomial:
+    """What it compares with zero. An unknown condition is a number, and holds if that is positive."""
+    if literal.op in (t.GE, t.EQ):
+        return expand(literal.args[0])
+    if literal.op == t.CONST:
+        return {}, literal.param - 1
+    return ({literal.args[0]: -1}, 0) if literal.op == t.NOT else ({literal: 1}, -1)
