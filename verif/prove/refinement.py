@@ -110,6 +110,7 @@ class _Check:
         self.search: Search | None = None
         #: A layer that was refuted on its own.
         self.layer: Verdict | None = None
+        self._reordered: bool | None = None
 
     def verdict(self) -> Verdict:
         if vacuous := never_defined(self.proof.premises):
@@ -151,7 +152,9 @@ class _Check:
             return None
         found = None
         with _for_a_while(0.95 if patient else 0.7, _WHOLE_MODEL if self.layer else t.INFINITY):
-            self.search = self.search or Search(self.before, self.after, reassociate=self.options.reassociate)
+            self.search = self.search or Search(
+                self.before, self.after, self._only_reorders, reassociate=self.options.reassociate
+            )
             found = self.search.refute(failure, self.proof.premises, patient=patient)
         return found and self._refuted(*found)
 
@@ -169,14 +172,18 @@ class _Check:
 
     def _refuted(self, found: "Finding", example: Counterexample) -> Verdict:
         kind, text, options = found.kind, found.text, self.options
-        if kind == "value" and found.floats and not options.reassociate:
-            timeout = clock.remaining() * 0.8
-            if proves(self.before, self.after, replace(options, reassociate=True, timeout=min(timeout, 3))):
-                kind, text = "reassociation", f"only the order of a float reduction changes: {text}"
+        if kind == "value" and found.floats and not options.reassociate and self._only_reorders():
+            kind, text = "reassociation", f"only the order of a float reduction changes: {text}"
         location = self.layer.location if self.layer and found.output else found.site.location
         verdict = Verdict("refuted", kind=kind, reason=f"{location or found.site.op}: {text}", location=location)
         condition = self._condition() if options.infer else None
         return replace(verdict, counterexample=example, valid_if=condition, assumes=options.assume)
+
+    def _only_reorders(self) -> bool:
+        if self._reordered is None:
+            timeout = min(clock.remaining() * 0.8, _INFERENCE)
+            self._reordered = proves(self.before, self.after, replace(self.options, reassociate=True, timeout=timeout))
+        return self._reordered
 
     def _condition(self) -> str | None:
         def attempt(condition: Term) -> list[Doubt] | None:

@@ -28,6 +28,9 @@ def first_fault(program: Program, machine: Machine) -> Fault | None:
 
 
 def _broken(obligation: Obligation, machine: Machine) -> Fault | None:
+    # Most obligations are about sizes alone, and hold whether or not they are reached.
+    if not (obligation.condition.free or obligation.condition.data) and machine.number(obligation.condition):
+        return None
     points = reached(machine, obligation.scope, obligation.condition.free | t.free_in(obligation.shown))
     failing = np.flatnonzero(np.logical_not(points.column(obligation.condition)))
     if not len(failing):

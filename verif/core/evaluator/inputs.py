@@ -123,8 +123,11 @@ def encode_scalar(value: Any, sort: Sort) -> Any:
     value = float(value)
     if not math.isfinite(value) or (value == 0 and math.copysign(1, value) < 0):
         return str(value)
+    if value.is_integer() and abs(value) < 1 << sort.precision:
+        return value
     # The shortest text that still rounds to the value, so that an f32 0.1 reads as 0.1.
-    return next(short for digits in range(1, 18) if rounded(short := float(f"{value:.{digits}g}"), sort) == value)
+    shorter = [float(f"{value:.{digits}g}") for digits in range(1, 18)]
+    return shorter[int(np.argmax(rounded(np.array(shorter), sort) == value))]
 
 
 def encode_sparse(shape: tuple[int, ...], sort: Sort, default: Any, at: dict[int, Any]) -> dict[str, Any]:

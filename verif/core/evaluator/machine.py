@@ -69,6 +69,13 @@ class Machine:
                 machine.memo[term] = value, False
         return machine
 
+    @staticmethod
+    def over(columns: dict[Term, np.ndarray]) -> "Machine":
+        """For a batch of values of some scalars, whatever kind of term they are."""
+        machine = Machine(None, {}, Conditions())
+        machine.memo.update({term: (values, False) for term, values in columns.items()})
+        return machine
+
     def bind(self, variables: Sequence[Term], values: Sequence[Any]) -> "Machine":
         return Machine(self, {t.bit_of(var): value for var, value in zip(variables, values)}, self.conditions)
 

@@ -1,6 +1,7 @@
 """The scalar operations, on plain numbers or on a batch. Integers are exact: `int64` where that is enough."""
 
 import functools
+import operator
 from collections.abc import Callable
 from typing import Any
 
@@ -10,6 +11,10 @@ from verif.core import terms as t
 from verif.core.integers import signed
 
 _LIMIT = 1 << 63
+
+
+def _is_batch(args: list[Any]) -> bool:
+    return np.ndarray in map(type, args)
 
 
 def _magnitude(value: Any) -> int:
@@ -27,7 +32,7 @@ def narrowed(value: Any) -> Any:
 
 def _exactly(operation: Callable[..., Any], args: list[Any], reach: Callable[..., int]) -> Any:
     """`operation(*args)`, with big integers if `reach` of the arguments' magnitudes calls for them."""
-    if not any(isinstance(arg, np.ndarray) for arg in args) or reach(*[_magnitude(arg) + 1 for arg in args]) < _LIMIT:
+    if not _is_batch(args) or reach(*[_magnitude(arg) + 1 for arg in args]) < _LIMIT:
         return operation(*args)
     return narrowed(operation(*[arg.astype(object) if isinstance(arg, np.ndarray) else arg for arg in args]))
 
@@ -35,14 +40,14 @@ def _exactly(operation: Callable[..., Any], args: list[Any], reach: Callable[...
 def _sum(term: t.Term, args: list[Any]) -> Any:
     scales, constant = term.param
     return _exactly(
-        lambda *values: sum([scale * value for scale, value in zip(scales, values)], constant),
+        lambda *values: sum(map(operator.mul, scales, values), constant),
         args,
         lambda *sizes: sum([abs(scale) * size for scale, size in zip(scales, sizes)], abs(constant)),
     )
 
 
 def _product(*values: Any) -> Any:
-    return functools.reduce(lambda a, b: a * b, values)
+    return functools.reduce(operator.mul, values)
 
 
 def select(condition: Any, then: Any, otherwise: Any) -> Any:
@@ -70,6 +75,6 @@ PURE: dict[str, Callable[[t.Term, list[Any]], Any]] = {
     t.GE: lambda _, args: args[0] >= 0,
     t.EQ: lambda _, args: args[0] == 0,
     t.NOT: lambda _, args: np.logical_not(args[0]),
-    t.AND: lambda _, args: functools.reduce(np.logical_and, args),
-    t.OR: lambda _, args: functools.reduce(np.logical_or, args),
+    t.AND: lambda _, args: functools.reduce(np.logical_and, args) if _is_batch(args) else all(args),
+    t.OR: lambda _, args: functools.reduce(np.logical_or, args) if _is_batch(args) else any(args),
 }

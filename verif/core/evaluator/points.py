@@ -24,7 +24,10 @@ class Points:
         return len(self.roots)
 
     def column(self, term: Term) -> np.ndarray:
-        return np.broadcast_to(self.machine.number(term), len(self)) if len(self) else np.empty(0, np.int64)
+        if not len(self):
+            return np.empty(0, np.int64)
+        values = self.machine.number(term)
+        return values if np.shape(values) == self.roots.shape else np.full(len(self), values)
 
     def keep(self, rows: Any) -> None:
         self.roots = self.roots[rows]

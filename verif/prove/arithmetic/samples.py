@@ -23,10 +23,10 @@ Column = tuple[np.ndarray, int]
 
 def scrambled(numbers: np.ndarray, seed: int) -> np.ndarray:
     """A number in [0, 1) for each of `numbers`, which looks random and costs the same for any of them."""
-    state = numbers.astype(np.uint64) + np.uint64((seed + 1) * 0x9E3779B97F4A7C15 % (1 << 64))
+    state = numbers.astype(np.uint64) + (seed + 1) * 0x9E3779B97F4A7C15 % (1 << 64)
     for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB)):
-        state = (state ^ state >> np.uint64(shift)) * np.uint64(factor)
-    return (state >> np.uint64(11)) / float(1 << 53)
+        state = (state ^ state >> shift) * factor
+    return (state >> 11) / float(1 << 53)
 
 
 @lru_cache(maxsize=4096)

@@ -4,14 +4,15 @@ Each input, counter and read of an array is taken as a value of its own, except 
 """
 
 import math
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
 
 from verif.core import numerics
 from verif.core import terms as t
-from verif.core.evaluator.machine import Conditions, Machine
-from verif.core.sorts import BOOL, INDEX
+from verif.core.evaluator.machine import Machine
+from verif.core.sorts import BOOL, INDEX, Sort
 from verif.core.terms import Term
 from verif.prove.arithmetic import samples
 from verif.prove.arithmetic.facts import Facts
@@ -48,8 +49,7 @@ def _is_exact(term: Term) -> bool:
 
 def _failing(goal: Term, facts: list[Term], columns: dict[Term, np.ndarray]) -> tuple[np.ndarray, bool]:
     """Where the facts hold and the goal does not, and whether some op had a choice of results."""
-    machine = Machine(None, {}, Conditions())
-    machine.memo.update({leaf: (values, False) for leaf, values in columns.items()})
+    machine = Machine.over(columns)
     failing = np.logical_not(machine.number(goal))
     for fact in facts:
         failing = np.logical_and(failing, machine.number(fact))
@@ -83,16 +83,21 @@ def breaking_values(goal: Term, facts: Facts) -> dict[Term, Any] | None:
     leaves = sorted(_leaves(goal), key=lambda leaf: leaf.id)
     if not facts.points or any(leaf.sort.kind == "opaque" for leaf in leaves):
         return None
-    rows, columns = np.arange(_TRIALS), {}
-    kinds = (fillings.whole, fillings.special, fillings.rough, fillings.special)
+    columns = {}
     for seed, leaf in enumerate(leaves):
         if leaf.sort.kind == "int" and not (leaf.data or (leaf.op == t.SYMBOL and leaf.sort.width)):
             columns[leaf] = np.resize(samples.values_at(leaf, facts.points), _TRIALS)
-            continue
-        sort = leaf.sort if leaf.sort.width else INDEX
-        choices = [kind(samples.scrambled(rows, seed * 5 + n), sort) for n, kind in enumerate(kinds)]
-        mixed = (samples.scrambled(rows, seed * 5 + 4) * len(kinds)).astype(np.int64)
-        columns[leaf] = np.choose(np.where(rows < _TRIALS // 2, rows * 2 * len(kinds) // _TRIALS, mixed), choices)
+        else:
+            columns[leaf] = _awkward(seed, leaf.sort if leaf.sort.width else INDEX)
     failing, _ = _failing(goal, [fact for fact in facts.known if _leaves(fact) <= _leaves(goal)], columns)
     row = int(np.argmax(failing))
     return {leaf: values[row : row + 1].tolist()[0] for leaf, values in columns.items()} if failing[row] else None
+
+
+@lru_cache(maxsize=256)
+def _awkward(seed: int, sort: Sort) -> np.ndarray:
+    """In the first half of the trials all leaves have the same kind of value, and in the second they are mixed."""
+    rows, kinds = np.arange(_TRIALS), (fillings.whole, fillings.special, fillings.rough, fillings.special)
+    choices = [kind(samples.scrambled(rows, seed * 5 + n), sort) for n, kind in enumerate(kinds)]
+    mixed = (samples.scrambled(rows, seed * 5 + 4) * len(kinds)).astype(np.int64)
+    return np.choose(np.where(rows < _TRIALS // 2, rows * 2 * len(kinds) // _TRIALS, mixed), choices)

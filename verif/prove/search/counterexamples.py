@@ -1,7 +1,7 @@
 """From a question that stayed open to an input that shows a fault."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from itertools import islice
 from typing import Any
@@ -52,8 +52,9 @@ class _Logged(Filled):
 
 
 class Search:
-    def __init__(self, before: Program, after: Program, *, reassociate: bool) -> None:
-        self.arguments = before.arguments
+    def __init__(self, before: Program, after: Program, reorders: Callable[[], bool], *, reassociate: bool) -> None:
+        """`reorders` tries to prove that AFTER only changes the order of float reductions."""
+        self.arguments, self._reorders = before.arguments, reorders
         self.places, self.replay = Places(before.arguments), Replay(before, after, reassociate=reassociate)
         self.possible = not (
             before.opaque or after.opaque or any(a.value.sort.kind == "opaque" for a in self.arguments)
@@ -64,9 +65,14 @@ class Search:
     def refute(self, failure: Failure, premises: Premises, *, patient: bool) -> Found | None:
         if not self.possible:
             return None
-        for place, scheme in self._patient_trials(failure, premises) if patient else self._trials(failure, premises):
+        trials = self._patient_trials(failure, premises) if patient else self._trials(failure, premises)
+        for number, (place, scheme) in enumerate(trials):
             if found := self._tried(place, scheme, failure.output):
                 return self._shrunk(found, place, scheme, premises.facts)
+            # A mere change of order shows on no whole numbers, so it need not wait until they have all been tried.
+            early = number == 0 and failure.output and self.replay.adds_floats and not self.replay.may_reorder
+            if early and (found := self._tried(place, _ROUGH, failure.output)) and self._reorders():
+                return self._shrunk(found, place, _ROUGH, premises.facts)
         return None
 
     def _tried(self, place: Place, scheme: Scheme, output: str) -> Found | None:

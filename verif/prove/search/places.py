@@ -1,18 +1,17 @@
 """Sizes, index arguments and elements at which a doubt may turn out to be a fault. Small ones come first."""
 
-import random
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import closing, suppress
 from dataclasses import dataclass, field
-from itertools import islice
 from typing import Any
 
 import numpy as np
 
 from verif.core import terms as t
 from verif.core.errors import Undecided
+from verif.core.evaluator.machine import Machine
+from verif.core.logic import all_of, between
 from verif.core.program import Argument
-from verif.core.rewriting import replace
 from verif.core.sorts import BOOL, INDEX
 from verif.core.terms import Term, Terms
 from verif.prove.arithmetic import samples
@@ -53,36 +52,31 @@ class Places:
         if not points or not columns:
             yield from [Place({})] * bool(points and not self.flags)
             return
-        rows = np.stack(columns, axis=1).tolist()
-        flags = [samples.holding(flag) for flag in self.flags]
+        rows, flags = np.stack(columns, axis=1), [samples.holding(flag) for flag in self.flags]
         numbers = [n for n in range(samples.COUNT) if points >> n & 1]
-        usable = [
-            (sum(map(abs, row[: len(symbols)])), row, n)
-            for row, n in zip(rows, numbers)
-            if min(row[: len(self.sizes)], default=1) > 0 and max(map(abs, row[: len(symbols)]), default=0) <= most
-        ]
-        for _, row, n in sorted(usable):
-            scalars = dict(zip(symbols, row)) | {flag: bool(held >> n & 1) for flag, held in zip(self.flags, flags)}
-            yield Place(scalars, row[len(symbols) :])
+        magnitudes = np.abs(rows[:, : len(symbols)])
+        usable = np.flatnonzero((rows[:, : len(self.sizes)] > 0).all(axis=1) & (magnitudes <= most).all(axis=1))
+        for _, row, k in sorted(zip(magnitudes[usable].sum(axis=1).tolist(), rows[usable].tolist(), usable.tolist())):
+            chosen = {flag: bool(held >> numbers[k] & 1) for flag, held in zip(self.flags, flags)}
+            yield Place(dict(zip(symbols, row)) | chosen, row[len(symbols) :])
 
     def scattered(self, facts: Facts) -> Iterator[Place]:
-        """Ample sizes, and small integer arguments of either sign in any order. BEFORE is undefined at many."""
-        draw = random.Random(0)
-
-        def drawn(symbol: Term) -> int:
+        """Ample sizes, and small integer arguments of either sign in any order, at which the facts hold."""
+        columns = {}
+        for seed, symbol in enumerate(self.sizes + self.integers):
             lo, hi = facts.bounds.range(symbol)
-            return draw.choice(
-                [n for n in (-3, -2, -1, *range(9), 1, 2, 3) if lo <= n <= hi] or [int(lo if lo > 0 else hi)]
-            )
+            small = [n for n in (-3, -2, -1, *range(9), 1, 2, 3) if lo <= n <= hi] or [int(lo if lo > 0 else hi)]
+            choices = np.array(range(9, 13) if symbol in self.sizes else small)
+            columns[symbol] = choices[(samples.scrambled(np.arange(_SCATTERED), seed) * len(choices)).astype(int)]
 
-        for _ in range(_SCATTERED):
-            sizes = {size: draw.randint(9, 12) for size in self.sizes}
-            scalars = sizes | {symbol: drawn(symbol) for symbol in self.integers}
-            known = {symbol: t.const(value) for symbol, value in scalars.items()}
-            solved = {symbol: replace(value, known) for symbol, value in facts.solved.items()}
-            scalars |= {symbol: value.param for symbol, value in solved.items() if value.op == t.CONST}
-            if all(symbol.lo <= value <= symbol.hi for symbol, value in scalars.items()):
-                yield Place(scalars)
+        def is_drawn(term: Term) -> bool:
+            return not term.data and all(part in columns for part in t.walk([term]) if part.op in (t.SYMBOL, t.VAR))
+
+        machine = Machine.over(columns)
+        columns |= {s: np.resize(machine.number(v), _SCATTERED) for s, v in facts.solved.items() if is_drawn(v)}
+        known = filter(is_drawn, [*facts.known, *[between(s.lo, facts.plain(s), s.hi) for s in columns]])
+        for row in np.flatnonzero(np.resize(machine.number(all_of(known)), _SCATTERED)):
+            yield Place({symbol: int(values[row]) for symbol, values in columns.items()})
 
     def solved(
         self, doubt: Doubt, position: Terms, *, least: int = 0, recalled: bool = False, exactly: float = 0
@@ -103,11 +97,16 @@ class Places:
         rungs = (
             [(least, 3 * least + 2, 3 * least + 2, nearest) for nearest in (least, None)] if least else (*_RUNGS, _ANY)
         )
-        yield from islice(filter(None, (model.smallest(*rung) for rung in rungs)), 1)
+        with closing(model.session):
+            place = next(filter(None, (model.smallest(*rung) for rung in rungs)), None)
+        if place:
+            yield place
 
 
 class _Model:
     def __init__(self, places: Places, doubt: Doubt, position: Terms, values: dict[Term, Any]) -> None:
+        from verif.prove.smt.session import Session
+
         facts = doubt.facts
         self.places, self.values, self.position = places, values, position
         self._struggles = False
@@ -123,18 +122,17 @@ class _Model:
         wanted += [term for term in values if not term.data and term.sort is not BOOL]
         texts = {term: full.use(facts.plain(term)) for term in wanted}
         self.names = {term: f"w{n}" for n, term in enumerate(texts)}
-        self.script = full.script() + "".join(
+        script = full.script() + "".join(
             f"(declare-const {name} {'Bool' if term.sort is BOOL else 'Int'})(assert (= {name} {texts[term]}))"
             for term, name in self.names.items()
         )
         fixed = [(term, value) for term, value in values.items() if term in self.names and term.sort is not BOOL]
-        self.script += "".join(f"(assert (= {self.names[term]} {number(value)}))" for term, value in fixed)
+        script += "".join(f"(assert (= {self.names[term]} {number(value)}))" for term, value in fixed)
+        self.session = Session(script)
 
     def _solve(self, limits: dict[Term, tuple[int, int]], seconds: float = _SECONDS) -> dict[Term, Any] | None:
-        from verif.prove.smt.session import ask
-
         bounded = "".join(f"(assert (<= {number(lo)} {self.names[s]} {hi}))" for s, (lo, hi) in limits.items())
-        answer = ask(self.script + bounded, seconds, list(self.names.values()))
+        answer = self.session.ask(bounded, seconds, list(self.names.values()))
         self._struggles |= answer.status == "unknown"
         if answer.status != "sat":
             return None
@@ -151,11 +149,7 @@ class _Model:
             return None
         self._struggles = False
         for symbol, (lo, _) in list(limits.items()) if most > 4 * max(least, 4) else ():
-            too_small, trial = 1, 2
-            while (size := abs(found[symbol])) > too_small + 1 and size < 1 << 24 and not self._struggles:
-                better = self._solve(limits | {symbol: (max(lo, -trial), trial)}, _SECONDS / 25)
-                found, too_small = (better, too_small) if better else (found, trial)
-                trial = (too_small + abs(found[symbol])) // 2
+            found = self._least(symbol, found, limits)
             limits[symbol] = max(lo, -abs(found[symbol])), abs(found[symbol])
         found |= self.values
         place = Place({term: value for term, value in found.items() if term.op == t.SYMBOL})
@@ -163,3 +157,12 @@ class _Model:
         for read in (read for read in self.reads if read in found):
             place.elements.setdefault(read.args[0], {})[tuple([found[at] for at in read.args[1:]])] = found[read]
         return place
+
+    def _least(self, symbol: Term, found: dict[Term, Any], limits: dict[Term, tuple[int, int]]) -> dict[Term, Any]:
+        """By bisection, after two guesses: most symbols can be tiny, and z3 leaves most others at their bound."""
+        too_small, guesses = 1, [abs(found[symbol]) - 1, 2]
+        while too_small + 1 < (size := abs(found[symbol])) < 1 << 24 and not self._struggles:
+            trial = guesses.pop() if guesses else (too_small + size) // 2
+            better = self._solve(limits | {symbol: (max(limits[symbol][0], -trial), trial)}, _SECONDS / 25)
+            found, too_small = (better, too_small) if better else (found, trial)
+        return found

@@ -56,7 +56,7 @@ class Replay:
         return _functions(self.before), _functions(self.after)
 
     @property
-    def _adds_floats(self) -> bool:
+    def adds_floats(self) -> bool:
         return any(name in ("add", "mul") for name, _ in self._used[0])
 
     @cached_property
@@ -142,7 +142,7 @@ class Replay:
         site = (not most and self._first_astray(mine, theirs)) or site
         text = f"{label}{f' at {element}' if element else ''} is {now}, and was {was}"
         kind: Kind = "undefined" if other[1][n] else "value"
-        return Finding(kind, site, text, label, element, shape, was, now, self._adds_floats, bool(slight[n]))
+        return Finding(kind, site, text, label, element, shape, was, now, self.adds_floats, bool(slight[n]))
 
     def _effects(self, site: Site, mine: Machine, theirs: Machine) -> Finding | None:
         these, those = effects(self.before, mine), effects(self.after, theirs)
@@ -168,7 +168,7 @@ def _positions(shape: list[int], position: list[int] | None, most: int) -> np.nd
     if size <= most:
         return np.arange(size)
     others = [size - 1, 0, *(scrambled(np.arange(6), 0) * size).astype(np.int64)]
-    return np.unique(np.array(wanted + others[:most], np.int64))
+    return np.array(sorted({*wanted, *others[:most]}), np.int64)
 
 
 def _differs(one: np.ndarray, other: np.ndarray, sort: Sort) -> np.ndarray:
