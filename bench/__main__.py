@@ -1,12 +1,14 @@
 """Measures verif, and prints a table of ratios with their targets. Exits with 1 if a target is missed."""
 
 import argparse
+import compileall
 import os
 import shutil
 import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import verif
 from bench import commands, corpora, growth, matches, peer
 from bench.measuring import Row, Setup
 
@@ -44,6 +46,8 @@ def main() -> int:
     if not shutil.which(options["mlir_opt"]):
         parser.error(f"{options['mlir_opt']}: no such program; name one with --mlir-opt")
 
+    # As installing does. A checkout may have no byte code, and would then compile itself in each process.
+    compileall.compile_dir(Path(verif.__file__).parent, quiet=2)
     cores = sorted(os.sched_getaffinity(0))
     os.sched_setaffinity(0, cores[-1:])
     os.environ["OPENBLAS_NUM_THREADS"] = "1"

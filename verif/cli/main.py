@@ -1,5 +1,6 @@
 """The `verif` command. It imports only the command that was asked for, so that starting costs little."""
 
+import gc
 import os
 import sys
 
@@ -45,7 +46,14 @@ def main(argv: list[str] | None = None) -> int:
     if name not in COMMANDS:
         sys.stderr.write(f"verif: error: {name!r} is not a command; try {', '.join(COMMANDS)}\n" if name else _usage())
         return _BAD_USAGE
-    return _run(name, rest)
+    if argv is not None:
+        return _run(name, rest)
+    # The process is ours. Looking for garbage among its modules, on the way in and out, would take a sixth of a check.
+    gc.set_threshold(100_000)
+    try:
+        return _run(name, rest)
+    finally:
+        gc.freeze()
 
 
 def _run(name: str, argv: list[str]) -> int:
