@@ -122,6 +122,39 @@ def test_a_lemma_is_not_taken_on_trust():
     assert verdict(state).startswith("refuted")
 
 
+def test_a_lemma_cannot_capture_an_unknown():
+    def state(s):
+        a, b = s.vector("x", 2)
+        s.use(lambda n: n == a, b)
+        s.claim("all are equal", a == b)
+
+    assert verdict(state).startswith("error")
+
+
+def test_each_form_of_a_lemma_is_proved():
+    def ends_agree(*numbers):
+        return numbers[0] == numbers[-1]
+
+    def state(s):
+        a, b = s.integers("a b")
+        s.use(ends_agree, a, b)
+        s.use(ends_agree, a)
+        s.claim("all are equal", a == b)
+
+    assert verdict(state).startswith("refuted")
+
+
+@pytest.mark.parametrize("assume", [lambda s, fact: s.given(fact), lambda s, fact: s.requires("it", fact)])
+@pytest.mark.parametrize(("wanted", "outcome"), [(divmod(1, -2), "proved"), ((0, 1), "refuted")])
+def test_a_hypothesis_divides_as_python_does(assume, wanted, outcome):
+    def state(s):
+        x, q, r = s.integers("x q r")
+        assume(s, (x == 1) & (q == x // -2) & (r == x % -2))
+        s.claim("1 by -2", (q == wanted[0]) & (r == wanted[1]))
+
+    assert verdict(state).startswith(outcome)
+
+
 @pytest.mark.parametrize(
     ("line", "message"),
     [

@@ -34,7 +34,7 @@ def check(theorem: Theorem, seconds: float) -> Outcome:
     outcome, start = Outcome(theorem), time.monotonic()
     try:
         cases = _cases(theorem)
-        lemmas = {lemma: general for _, statement in cases for lemma, general in statement.lemmas.items()}
+        lemmas = {law: general for _, statement in cases for law, general in statement.lemmas.items()}
         for label, statement in (*(("a lemma", general) for general in lemmas.values()), *cases):
             outcome.questions += _claims(statement, f" ({label})" if label else "", seconds)
         for name in dict.fromkeys(name for _, statement in cases for name in statement.conditions):

@@ -8,6 +8,13 @@ from typing import Any
 
 from verif.prove.theorems.formula import BOOL, INT, VALUE, Formula, Operand, call, lift
 
+_PREAMBLE = (
+    "(set-logic ALL)",
+    f"(declare-sort {VALUE} 0)",
+    "(define-fun floor_div ((x Int) (d Int)) Int (ite (< d 0) (div (- x) (- d)) (div x d)))",
+    "(define-fun floor_mod ((x Int) (d Int)) Int (ite (< d 0) (- (mod (- x) (- d))) (mod x d)))",
+)
+
 
 class Statement:
     """One case of a theorem, as its function builds it up."""
@@ -18,7 +25,8 @@ class Statement:
         self.facts: list[Formula] = []
         self.conditions: dict[str, Formula] = {}
         self.claims: dict[str, Formula] = {}
-        self.lemmas: dict[Callable[..., Formula], Statement] = {}
+        #: The general form of each lemma that it uses, by the text of that.
+        self.lemmas: dict[str, Statement] = {}
 
     def integers(self, names: str) -> list[Formula]:
         """Any integers, one for each word of `names`."""
@@ -47,11 +55,11 @@ class Statement:
 
     def given(self, *facts: Operand) -> None:
         """What holds anyway: a definition, an induction hypothesis, or what BEFORE needs in order to be defined."""
-        self.facts += [_condition(fact) for fact in facts]
+        self.facts += [_hypothesis(fact) for fact in facts]
 
     def requires(self, name: str, condition: Operand) -> None:
         """A side condition. It gets a control: without it, some claim must have a counterexample."""
-        self.conditions[name] = _condition(condition) & self.conditions.get(name, True)
+        self.conditions[name] = _hypothesis(condition) & self.conditions.get(name, True)
 
     def claim(self, name: str, conclusion: Operand) -> None:
         """What must be defined and true. Once proved, it helps to prove the claims after it."""
@@ -61,16 +69,19 @@ class Statement:
 
     def use(self, lemma: Callable[..., Formula], *integers: Operand) -> None:
         """Helps the solver with `lemma(*integers)`. The lemma is first proved on its own, for any integers."""
-        general = self.lemmas[lemma] = Statement()
-        general.claim(lemma.__name__, lemma(*general.vector("x", len(integers))))
-        self.given(lemma(*map(lift, integers)))
+        general = Statement()
+        # No name of the user's has a dot, so an unknown that the lemma captures cannot pass for one of its own.
+        general.unknowns = {f"lemma.x{number}": (INT,) for number in range(len(integers))}
+        law = lift(lemma(*(Formula(f"${name}", INT) for name in general.unknowns)))
+        general.claim(lemma.__name__, law)
+        self.lemmas[law.text] = general
+        self.facts.append(_condition(lemma(*map(lift, integers))))
 
     def question(self, assertions: Sequence[Formula]) -> str:
         """SMT-LIB that asks whether the facts and `assertions` can all hold."""
-        lines = ["(set-logic ALL)", f"(declare-sort {VALUE} 0)"]
-        lines += [f"(declare-fun ${name} ({' '.join(args)}) {sort})" for name, (*args, sort) in self.unknowns.items()]
+        lines = [f"(declare-fun ${name} ({' '.join(args)}) {sort})" for name, (*args, sort) in self.unknowns.items()]
         lines += [f"(assert {formula.text})" for formula in (*self.facts, *assertions)]
-        return "\n".join([*lines, "(check-sat)\n"])
+        return "\n".join([*_PREAMBLE, *lines, "(check-sat)\n"])
 
     def _declare(self, name: str, *sorts: str) -> str:
         if not re.fullmatch(r"[A-Za-z_]\w*", name, re.ASCII):
@@ -86,6 +97,11 @@ def _condition(value: Operand) -> Formula:
     if formula.sort != BOOL:
         raise TypeError(f"expected a condition, but got {formula.text}")
     return formula
+
+
+def _hypothesis(value: Operand) -> Formula:
+    """Unlike a claim it may divide by a negative number, where SMT-LIB's own `div` and `mod` do not floor."""
+    return Formula(re.sub(r"\((div|mod) ", r"(floor_\1 ", _condition(value).text), BOOL)
 
 
 @dataclass(frozen=True)
