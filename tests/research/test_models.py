@@ -86,6 +86,29 @@ def test_an_op_with_no_model_is_named():
     assert done.returncode == 3 and "missing" in done.stdout and "foreign.op" in done.stdout
 
 
+def test_a_vector_argument_is_a_value_and_not_an_array():
+    model = verif.model("""func.func @f(%a: memref<4xi32>, %v: vector<4xi32>, %i: index) {
+      %twice = arith.addi %v, %v : vector<4xi32>
+      vector.store %twice, %a[%i] : memref<4xi32>, vector<4xi32>
+      return
+    }""")
+    assert model.exact and list(model.arrays) == ["a"] and model.reads.is_empty()
+
+
+def test_a_loop_that_passes_on_a_new_buffer_is_not_called_exact():
+    model = verif.model("""func.func @f(%a: memref<f32>, %out: memref<4xf32>) {
+      affine.for %i = 0 to 4 iter_args(%old = %a) -> memref<f32> {
+        %new = memref.alloc() : memref<f32>
+        %x = affine.load %old[] : memref<f32>
+        affine.store %x, %new[] : memref<f32>
+        affine.store %x, %out[%i] : memref<4xf32>
+        affine.yield %new : memref<f32>
+      }
+      return
+    }""")
+    assert not model.exact and "a new memref" in model.gaps[0]
+
+
 def test_a_size_can_be_fixed():
     done = run("model", MODELS / "matmul.mlir", "--size", "M=12")
     assert "0 <= i <= 11" in done.stdout

@@ -148,6 +148,43 @@ def test_what_cannot_be_modelled_is_unknown(body, reason):
     assert refusal.value.verdict.unknown
 
 
+def test_a_nest_that_two_paths_reach_is_not_judged_by_one_of_them():
+    text = """func.func @f(%a: memref<9x9xf32>, %b: memref<9x9xf32>, %c: i1, %d: i1) {
+      cf.cond_br %c, ^nest(%a : memref<9x9xf32>), ^other
+    ^other:
+      cf.cond_br %d, ^nest(%b : memref<9x9xf32>), ^end
+    ^nest(%v: memref<9x9xf32>):
+      affine.for %i = 1 to 8 { affine.for %j = 0 to 8 {
+        %x = affine.load %v[%i - 1, %j + 1] : memref<9x9xf32>
+        affine.store %x, %a[%i, %j] : memref<9x9xf32>
+      } }
+      cf.br ^end
+    ^end:
+      return
+    }"""
+    with pytest.raises(verif.Refused, match="several paths"):
+        safe_points(text, "affine.for:0", 1)
+
+
+def test_buffers_that_take_turns_are_split_only_along_the_outermost_loop():
+    text = """func.func @f(%a: memref<8xf32>, %b: memref<8xf32>) {
+      affine.for %t = 0 to 3 iter_args(%old = %a, %new = %b) -> (memref<8xf32>, memref<8xf32>) {
+        affine.for %i = 0 to 8 {
+          %x = affine.load %old[%i] : memref<8xf32>
+          affine.store %x, %new[%i] : memref<8xf32>
+        }
+        affine.yield %new, %old : memref<8xf32>, memref<8xf32>
+      }
+      return
+    }"""
+    assert same(safe_points(text, "affine.for:0", 0), "{ [p] : 0 <= p <= 3 }")
+    with pytest.raises(verif.Refused, match="take turns"):
+        safe_points(text, "affine.for:0", 1)
+    schedule = verif.Schedule(text)
+    with pytest.raises(verif.Refused, match="refuted"):
+        schedule.split(schedule.find("affine.for:0"), 1, 4)
+
+
 def test_positions_that_depend_on_data_give_safe_points_but_not_all():
     scatter = "%at = affine.load %b[%j] : memref<?xindex>  memref.store %x, %c[%at] : memref<?xf32>"
     text = nest(INNER.replace("BODY", scatter), "%a: memref<?x?xf32>, %b: memref<?xindex>, %c: memref<?xf32>")

@@ -1,6 +1,6 @@
 """What a program does to memory, in the order in which it does it. Positions are core terms."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
@@ -66,6 +66,8 @@ class Mark(NamedTuple):
     ranges: list[Terms]
     steps: list[Step]
     gaps: list[str]
+    #: The loops in it that give their next iteration another memref than they were given.
+    swaps: Sequence[Site] = ()
 
 
 @dataclass

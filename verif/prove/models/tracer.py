@@ -9,6 +9,8 @@ from verif.core.errors import Unsupported
 from verif.core.integers import maximum, minimum
 from verif.core.memory import Buffer, View
 from verif.core.nests import nest
+from verif.core.program import Site
+from verif.core.scalars import opaque
 from verif.core.sorts import IDEAL_LIMIT, INT, Sort
 from verif.core.terms import TRUE, Term, Terms
 from verif.mlir import dialects  # noqa: F401  (registers the meanings)
@@ -45,6 +47,7 @@ class Tracer(Translator):
         self._closed = 0
         #: For the value that a loop carries now: its array.
         self._carriers: dict[Term, Array] = {}
+        self._swaps: list[Site] = []
 
     def argument(self, value: ir.Value, name: str) -> Value:
         """Any value of the type of `value`. A tensor is taken as a buffer of its own."""
@@ -54,6 +57,8 @@ class Tracer(Translator):
         shape = kind.dims(lambda d: self._symbol(f"dim({name}, {d})", INT, (0, IDEAL_LIMIT)))
         if shape is None:
             self.values[value] = self._symbol(name, kind.sort, None)
+        elif isinstance(value.type, ir.VectorType):
+            self.values[value] = opaque(name, (), kind.sort, shape)
         else:
             self.values[value] = self.own(value, t.symbol(name, kind.sort, shape), name)
         return self.values[value]
@@ -105,27 +110,38 @@ class Tracer(Translator):
 
     def operation(self, op: ir.Operation) -> None:
         trace, (point, _) = self.trace, self._point()
-        first, gaps, opaque = len(trace.steps), len(trace.gaps), len(self.program.opaque)
-        memory = dict(self.memory)
+        steps, gaps, swaps = len(trace.steps), len(trace.gaps), len(self._swaps)
         marks = [name.removeprefix(MARK) for name in op.attributes if name.startswith(MARK)]
-        alone = marks or get_indexing_maps(op) is not None
+        # These share no step with their neighbours.
+        apart = marks or get_indexing_maps(op) is not None
+        if apart:
+            self._closed = steps
+        self._follow(op)
+        if apart:
+            self._closed = len(trace.steps)
+        for key in marks:
+            if key in trace.marks:
+                self._gap("it is reached along several paths, which may give it different operands")
+            found = trace.steps[steps:], trace.gaps[gaps:], self._swaps[swaps:]
+            trace.marks[key] = Mark(self.scope, len(point), self._ranges(op), *found)
+
+    def _follow(self, op: ir.Operation) -> None:
+        """Logs the accesses of an op, or else a gap."""
+        trace, memory = self.trace, dict(self.memory)
+        gaps, unknown = len(trace.gaps), len(self.program.opaque)
         self._open.append(op)
-        self._closed = first if alone else self._closed
         if op.name == "memref.copy" and all(isinstance(self.values[x], View) for x in op.operands):
             self.visit(op)
             self._copy(*[self.values[operand] for operand in op.operands])
         else:
             super().operation(op)
         self._open.pop()
-        self._closed = len(trace.steps) if alone else self._closed
         # Our own writes leave memory as it is.
         changed = any(self.memory.get(buffer, array) is not array for buffer, array in memory.items())
         if len(trace.gaps) == gaps and (changed or any(isinstance(x, TENSORS) for x in op.results.types)):
             self._gap("its accesses are not known")
-        if self.program.opaque[opaque:]:
-            trace.gaps[gaps:] = dict.fromkeys([*self.program.opaque[opaque:], *trace.gaps[gaps:]])
-        for key in marks:
-            trace.marks[key] = Mark(self.scope, len(point), self._ranges(op), trace.steps[first:], trace.gaps[gaps:])
+        if self.program.opaque[unknown:]:
+            trace.gaps[gaps:] = dict.fromkeys([*self.program.opaque[unknown:], *trace.gaps[gaps:]])
 
     def _gap(self, why: str) -> None:
         self.trace.gaps.append(f"{self.site}: {why}")
@@ -159,11 +175,22 @@ class Tracer(Translator):
 
     def block_until_end(self, block: ir.Block, arguments: Iterable[Value] = ()) -> ir.Operation:
         outer, arguments, op = self._place, list(arguments), block.owner.operation
-        if op.name in _LOOPS:
-            self._place = (*outer[0], *arguments[: len(arguments) - _carried(op)]), len(self.scope)
+        if op.name not in _LOOPS:
+            return super().block_until_end(block, arguments)
+        variables = len(arguments) - (0 if op.name.endswith(".parallel") else len(op.results))
+        self._place = (*outer[0], *arguments[:variables]), len(self.scope)
         end = super().block_until_end(block, arguments)
         self._place = outer
+        self._note_handover(op, arguments[variables:], [self.values[x] for x in end.operands])
         return end
+
+    def _note_handover(self, loop: ir.Operation, carried: Sequence[Value], yielded: Sequence[Value]) -> None:
+        """Memrefs that take turns are followed by the number of the iteration. The contents of a new one are lost."""
+        handed = [new for old, new in zip(carried, yielded) if isinstance(new, View) and new is not old]
+        if handed:
+            self._swaps.append(self.visit(loop))
+        if not all(any(new is old for old in carried) for new in handed):
+            self._gap("it passes a new memref to its next iteration")
 
     def _point(self) -> tuple[Terms, int]:
         """The coordinates of what runs now, and how many of them are the current op's own."""
@@ -225,13 +252,10 @@ class Tracer(Translator):
     def _store(self, array: Array, index: Index, value: Term) -> None:
         touch = Touch(array, (*array.prefix, *index), value)
         # Putting back what was just read, as bufferization does with each tile, is no access.
-        for last in self.trace.steps[-1:]:
-            if (
-                last.scope == self.scope
-                and touch in last.reads
-                and all(each.array is not array for each in last.writes)
-            ):
-                return
+        last = self.trace.steps[-1] if self.trace.steps else None
+        just_read = last and last.scope == self.scope and touch in last.reads
+        if last and just_read and all(each.array is not array for each in last.writes):
+            return
         step = self._step(fresh=not loads_in([value]))
         step.site = step.site if step.writes else self.site
         step.writes.append(touch)
@@ -287,7 +311,3 @@ class Tracer(Translator):
         home = Array("temporary", "", self.site, (), self._point()[0])
         self._store(home, (), init)
         return home
-
-
-def _carried(loop: ir.Operation) -> int:
-    return 0 if loop.name.endswith(".parallel") else len(loop.results)

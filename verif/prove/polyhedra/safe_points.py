@@ -52,6 +52,8 @@ def safe_points(trace: Trace, dim: int, reassociate: bool) -> SafePoints:
     nest, loop = trace.marks["op"], trace.marks.get("loop")
     if nest.gaps:
         raise Undecided(nest.gaps[0])
+    if dim and nest.swaps:
+        raise Undecided(f"{nest.swaps[0]}: its memrefs take turns, and the second part might start on the wrong turn")
     notation = Notation(trace.symbols, nest.scope, reserved=[_POINT])
     model = Model("", nest.steps, notation, skipped=nest.depth)
     cuts = _Cuts(notation, loop or nest, 0 if loop else dim, is_loop=loop is not None)
