@@ -66,3 +66,14 @@ def test_mistakes_are_reported():
         affine.load(f.arguments[0], [0, 0])
     with pytest.raises(verif.InputError, match="but there are 0 operands"), affine.function("f", []):
         affine.if_("(i) : (i >= 0)", []).__enter__()
+
+
+def test_disjoint_is_a_promise():
+    def joined(disjoint):
+        with affine.function("f", ["index", "index"]) as f:
+            f.yield_(affine.linearize(f.arguments, [4, 4], disjoint=disjoint))
+        return f.module
+
+    assert "linearize_index disjoint [" in str(joined(True))
+    assert verif.check(joined(True), joined(False)).proved
+    assert verif.check(joined(False), joined(True)).refuted

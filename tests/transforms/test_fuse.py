@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from patterns.kit import seeded
-from transforms.samples import LAYER, LAYER_INPUTS, assert_same, assert_stopped, count, filled, generics
+from transforms.samples import LAYER, LAYER_INPUTS, MATMUL, assert_same, assert_stopped, count, filled, generics
 
 import verif
 from verif.transforms import ops
@@ -148,3 +148,10 @@ def test_a_consumer_of_the_reduction_and_of_an_earlier_consumer():
     schedule.rewrite("fuse-consumers")
     assert (loops_around(schedule, "linalg.sub"), schedule.skipped) == (2, [])
     assert_same(text, schedule, LAYER_INPUTS)
+
+
+def test_only_a_slice_has_a_producer_to_fuse():
+    schedule = verif.Schedule(MATMUL)
+    schedule.tile(schedule.find("linalg.matmul"), [2])
+    with pytest.raises(verif.Refused, match=r"is not a tensor\.extract_slice"):
+        schedule.fuse_producer(schedule.find("affine.min"))

@@ -223,3 +223,13 @@ def test_a_step_need_only_be_right_where_the_source_is_defined():
 def test_a_function_that_is_called_is_held_to_what_it_has_become():
     with pytest.raises(verif.Refused, match="refuted"):
         bound_by_the_input(verif.Schedule(MATMUL + CALLER))
+
+
+def test_an_edit_that_needs_no_proof_is_undone_too():
+    schedule = verif.Schedule("func.func private @unused()\n" + MATMUL)
+    before = str(schedule)
+    with pytest.raises(ZeroDivisionError), schedule.atomic():
+        schedule.gate.adopt(schedule.module, verif.Schedule(MATMUL).module, {})
+        assert "@unused" not in str(schedule)
+        raise ZeroDivisionError
+    assert str(schedule) == before

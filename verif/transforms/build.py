@@ -131,6 +131,28 @@ def compare(predicate: str, left: Index, right: Index) -> ir.Value:
     return op("arith.cmpi", operands, [ir.IntegerType.get_signless(1)], predicate=i64(code)).result
 
 
+def delinearize(number: Index, basis: Sequence[Index], count: int) -> list[Index]:
+    """An `affine.delinearize_index` with `count` digits, whose basis has that many elements or one less."""
+    static, dynamic = index.split(basis)
+    types = [ir.IndexType.get()] * count
+    made = op("affine.delinearize_index", [index.value(number), *dynamic], types, static_basis=i64s(static))
+    return [index.of(result) for result in made.results]
+
+
+def linearize(digits: Sequence[Index], basis: Sequence[Index], disjoint: bool) -> Index:
+    """An `affine.linearize_index`."""
+    static, dynamic = index.split(basis)
+    operands = [*map(index.value, digits), *dynamic]
+    # `disjoint` is a property, not an attribute, and only the parser can set it.
+    blanks = ", ".join(["%x"] * len(digits))
+    listed = ", ".join("%x" if base == index.DYNAMIC else str(base) for base in static)
+    line = f"affine.linearize_index {'disjoint' * disjoint} [{blanks}] by ({listed}) : index"
+    module = ir.Module.parse(f"%x = arith.constant 0 : index\n{line}")
+    made = ops.clone_with(ops.terminator(module.body), enumerate(operands))
+    made.location = ir.Location.current
+    return index.of(made.result)
+
+
 def block(owner: ir.Operation, types: Sequence[ir.Type] = (), region: int = 0) -> ir.Block:
     return ir.Block.create_at_start(owner.regions[region], list(types), [owner.location] * len(types))
 

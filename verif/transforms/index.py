@@ -9,7 +9,6 @@ when the two are plainly the same number. No op is made until `value` or `split`
 """
 
 from collections.abc import Callable, Container, Iterable, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
@@ -147,11 +146,16 @@ def _extreme(kind: str, numbers: Iterable[Index]) -> Index:
     sign = 1 if kind == "min" else -1
     kept: list[Index] = []
     for number in numbers:
-        atom = number.atom if isinstance(number, Expr) else None
-        for item in atom.args if atom and atom.kind == kind else (number,):
+        for item in cases(number, kind):
             if not any(is_never_negative((item - other) * sign) for other in kept):
                 kept = [*(other for other in kept if not is_never_negative((other - item) * sign)), item]
     return kept[0] if len(kept) == 1 else _atom(kind, *kept)
+
+
+def cases(number: Index, kind: str) -> Sequence[Index]:
+    """The numbers of which `number` is the `min`, or the `max`; itself if it is no such thing."""
+    atom = number.atom if isinstance(number, Expr) else None
+    return atom.args if atom and atom.kind == kind else (number,)
 
 
 def is_never_negative(number: Index) -> bool:
@@ -189,7 +193,11 @@ def evaluate(expr: ir.AffineExpr, dims: Sequence[Any], symbols: Sequence[Any] = 
 
 def apply_map(affine_map: ir.AffineMap, operands: Sequence["ir.Value | Index"]) -> list[Index]:
     numbers = [of(operand) for operand in operands]
-    return [evaluate(expr, numbers[: affine_map.n_dims], numbers[affine_map.n_dims :]) for expr in affine_map.results]
+    dims, symbols = numbers[: affine_map.n_dims], numbers[affine_map.n_dims :]
+    try:
+        return [evaluate(expr, dims, symbols) for expr in affine_map.results]
+    except ZeroDivisionError:
+        return [_atom("//", 1, 0) for _ in affine_map.results]  # As undefined as the op that has this map.
 
 
 def mixed(static: Iterable[int], dynamic: Iterable[ir.Value]) -> list[Index]:
@@ -271,7 +279,7 @@ def _is_counter(leaf: ir.Value) -> bool:
     """Loop counters, and affine functions of them, are dimensions: MLIR rejects some of them as symbols."""
     op = ops.producer(leaf)
     if op is None:
-        return leaf.owner.owner.operation.name != "func.func"
+        return ops.definer(leaf).name != "func.func"
     if op.name == "affine.apply":
         return bool(op.attributes["map"].value.n_dims)
     return op.name in ("affine.linearize_index", "affine.delinearize_index")
@@ -300,9 +308,8 @@ def inlined(number: Index, among: Container[ir.Operation]) -> Index:
     def definition(atom: Atom) -> Index:
         op = ops.producer(atom.args[0], "affine.apply", "affine.min", "affine.max")
         if op is not None and op in among:
-            with suppress(ZeroDivisionError):
-                results = apply_map(op.attributes["map"].value, list(op.operands))
-                return inlined((maximum if op.name == "affine.max" else minimum)(*results), among)
+            results = apply_map(op.attributes["map"].value, list(op.operands))
+            return inlined((maximum if op.name == "affine.max" else minimum)(*results), among)
         return Expr({atom: 1})
 
     return _substituted(number, definition)

@@ -35,10 +35,8 @@ def ranges(loop: ir.Operation) -> list[Range]:
     elif loop.name == "scf.parallel":
         bounds = [[index.of(bound) for bound in group] for group in ops.segments(loop)[:3]]
     else:
-        names2 = ("lowerBoundMap", "upperBoundMap")
-        lower, upper = (
-            index.apply_map(loop.attributes[n].value, group) for n, group in zip(names2, ops.segments(loop))
-        )
+        maps = (loop.attributes[name].value for name in ("lowerBoundMap", "upperBoundMap"))
+        lower, upper = map(index.apply_map, maps, ops.segments(loop))
         bounds = [[index.maximum(*lower)], [index.minimum(*upper)], [loop.attributes["step"].value]]
     return [Range(*row) for row in zip(counters, *bounds)]
 

@@ -29,6 +29,17 @@ def producer(value: ir.Value, *names: str) -> ir.Operation | None:
     return op if not names or op.name in names else None
 
 
+def definer(value: ir.Value) -> ir.Operation:
+    """The op that has `value` as a result, or as an argument of one of its blocks."""
+    return producer(value) or value.owner.owner.operation
+
+
+def is_argument(value: ir.Value) -> bool:
+    """Whether `value` is an argument of its function."""
+    owner = definer(value)
+    return owner.name == "func.func" and value.owner == body(owner)
+
+
 def users(value: ir.Value) -> Iterator[ir.Operation]:
     return (use.owner.operation for use in value.uses)
 
@@ -39,6 +50,10 @@ def is_used(op: ir.Operation) -> bool:
 
 def body(op: ir.Operation) -> ir.Block:
     return op.regions[0].blocks[0]
+
+
+def listed(block: ir.Block) -> list[ir.Operation]:
+    return [view.operation for view in block.operations]
 
 
 def terminator(block: ir.Block) -> ir.Operation:
@@ -119,6 +134,22 @@ def clone(op: ir.Operation, values: dict[ir.Value, ir.Value] | None = None) -> i
                     operands[position] = values[operand]
         values.update(zip(op.results, copy.results))
     return copy
+
+
+def clone_with(op: ir.Operation, operands: Iterable[tuple[int, ir.Value]]) -> ir.Operation:
+    """Copies `op` to the current insertion point, with other operands at some positions."""
+    copy = clone(op)
+    for position, operand in operands:
+        copy.operands[position] = operand
+    return copy
+
+
+def clone_body(op: ir.Operation, into: ir.Block) -> None:
+    """Fills an empty block with a copy of the body of `op`."""
+    values = dict(zip(body(op).arguments, into.arguments))
+    with ir.InsertionPoint(into):
+        for inner in listed(body(op)):
+            clone(inner, values)
 
 
 def is_memref(value: ir.Value) -> bool:

@@ -12,9 +12,9 @@ from math import prod
 
 from verif.mlir.bindings import ir
 from verif.transforms import build, index, ops
-from verif.transforms.gate import Refused
 from verif.transforms.patterns import indices, views
 from verif.transforms.patterns.driver import Candidate, Pattern, has_one_use, pattern
+from verif.transforms.refused import Refused
 
 #: Is given a `tensor.pad` of a constant, and says whether to fold it.
 Control = Callable[[ir.Operation], bool]

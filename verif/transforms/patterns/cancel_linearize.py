@@ -63,10 +63,7 @@ def cancel_weighted_sum(op: ir.Operation) -> Iterator[Candidate]:
     producers = [found for value in op.operands if (found := ops.producer(value, DELINEARIZE)) is not None]
     if not producers:
         return
-    try:
-        (total,) = index.apply_map(op.attributes["map"].value, list(op.operands))
-    except ZeroDivisionError:
-        return
+    (total,) = index.apply_map(op.attributes["map"].value, list(op.operands))
     for producer in dict.fromkeys(producers):
         split, digits = Radix.of(producer), [index.of(result) for result in producer.results]
         weights = [_weight(total, digit) for digit in digits]

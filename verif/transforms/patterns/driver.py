@@ -13,7 +13,8 @@ from itertools import islice
 from verif.core.verdict import Verdict
 from verif.mlir.bindings import ir
 from verif.transforms import ops
-from verif.transforms.gate import Gate, Make
+from verif.transforms.gate import Gate
+from verif.transforms.gate.staging import Make
 from verif.transforms.refused import Refused, about
 
 #: How many rewrites in a row may descend from one op, beyond the one for each op that bubbling up can need.

@@ -7,7 +7,6 @@ from verif.transforms.handles import Handle
 from verif.transforms.patterns import sets
 from verif.transforms.patterns.as_constant import Control, sole_user
 from verif.transforms.patterns.driver import Pattern, apply_patterns
-from verif.transforms.patterns.fold_empty import fold_empty
 from verif.transforms.patterns.slice_through_collapse import LoopBuilder, for_loops, slice_through_collapse
 from verif.transforms.session import Session
 
@@ -67,7 +66,7 @@ class PatternMethods(Session):
 
     def fold_empty(self, within: Handle | None = None, *, single_use_only: bool = False) -> int:
         """Folds tensor.empty into the slices, reshapes and concatenations that use it."""
-        return self.apply_patterns([fold_empty(single_use_only)], within)
+        return self.apply_patterns([sets.fold_empty(single_use_only)], within)
 
     def decompose_concat(self, within: Handle | None = None) -> int:
         """Replaces tensor.concat by insertions into an empty tensor."""

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from verif.mlir.bindings import ir
+from verif.mlir.constants import printed
 from verif.transforms import build, index, ops
 from verif.transforms.index import Index
 from verif.transforms.patterns import indices
@@ -32,7 +33,8 @@ class Radix:
         inputs, dynamic = ops.segments(op) if joins else ([op.operands[0]], list(op.operands)[1:])
         basis = index.mixed(ops.integers(op, "static_basis"), dynamic)
         bound = basis.pop(0) if len(basis) == len(inputs if joins else op.results) else None
-        return cls(inputs, basis, bound, joins and _is_disjoint(op))
+        # `disjoint` is a property, which the bindings do not show among the attributes.
+        return cls(inputs, basis, bound, joins and "<{disjoint," in printed(op))
 
     @property
     def numbers(self) -> list[Index]:
@@ -53,40 +55,18 @@ def _written(basis: Sequence[Index], bound: "Index | None") -> list[Index]:
     return [*basis] if bound is None else [bound, *basis]
 
 
-def _is_disjoint(op: ir.Operation) -> bool:
-    # The bindings do not show this property. Printing `op` itself would number every value of its function.
-    copy = op.clone(ip=False).operation
-    text = copy.get_asm(print_generic_op_form=True)
-    copy.erase()
-    return "<{disjoint," in text
-
-
 def delinearize(number: Index, basis: Sequence[Index], bound: "Index | None" = None) -> list[Index]:
     """The digits of `number`. No op is made where they are plain without one."""
     if not basis or number == 0 or all(isinstance(each, int) for each in (number, *basis)):
         return indices.digits(number, basis)
-    static, dynamic = index.split(_written(basis, bound))
-    types = [ir.IndexType.get()] * (len(basis) + 1)
-    made = build.op(DELINEARIZE, [index.value(number), *dynamic], types, static_basis=build.i64s(static))
-    return [index.of(result) for result in made.results]
+    return build.delinearize(number, _written(basis, bound), len(basis) + 1)
 
 
 def linearize(numbers: Sequence[Index], basis: Sequence[Index], bound: "Index | None", disjoint: bool) -> Index:
     """The position of the digits `numbers`. No op is made where it is plain without one."""
     if not basis or all(isinstance(each, int) for each in (*numbers, *basis)):
         return indices.linearize(numbers, basis)
-    static, dynamic = index.split(_written(basis, bound))
-    # Only the parser can set `disjoint`.
-    digits = ", ".join(["%x"] * len(numbers))
-    listed = ", ".join("%x" if base == index.DYNAMIC else str(base) for base in static)
-    line = f"{LINEARIZE} {'disjoint' * disjoint} [{digits}] by ({listed}) : index"
-    module = ir.Module.parse(f"%x = arith.constant 0 : index\n{line}")
-    operands = [*map(index.value, numbers), *dynamic]
-    made = ops.clone(ops.terminator(module.body))
-    made.location = ir.Location.current
-    for position, operand in enumerate(operands):
-        made.operands[position] = operand
-    return index.of(made.result)
+    return build.linearize(numbers, _written(basis, bound), disjoint)
 
 
 def values(numbers: Sequence[Index]) -> list[ir.Value]:

@@ -1,8 +1,7 @@
-"""The sets of patterns behind each named rewrite and each `transform.apply_patterns.tensor.*` op."""
+"""The sets of patterns behind each named rewrite."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
-from verif.mlir.bindings import ir
 from verif.transforms.patterns import as_constant, bubble_slice, drop_rank_expansion, fold_reshapes, simplify_basis
 from verif.transforms.patterns.bubble_expand import bubble_expand
 from verif.transforms.patterns.cancel_delinearize import cancel_delinearize
@@ -10,7 +9,7 @@ from verif.transforms.patterns.cancel_linearize import cancel_linearize, cancel_
 from verif.transforms.patterns.decompose_concat import decompose_concat
 from verif.transforms.patterns.driver import Pattern
 from verif.transforms.patterns.expand_index import expand_index_op
-from verif.transforms.patterns.fold_empty import fold_empty
+from verif.transforms.patterns.fold_empty import fold_empty as fold_empty
 from verif.transforms.patterns.fold_transfers import fold_extract_into_read, fold_insert_into_write
 from verif.transforms.patterns.merge_slices import merge_extracts, merge_inserts
 
@@ -36,24 +35,3 @@ DECOMPOSE_CONCAT = (decompose_concat,)
 
 def constants(control: as_constant.Control = as_constant.sole_user) -> Sequence[Pattern]:
     return as_constant.generate_as_constant, as_constant.pad_as_constant(control)
-
-
-def _flag(op: ir.Operation, name: str) -> bool:
-    if name not in op.attributes:
-        return False
-    return isinstance(held := op.attributes[name], ir.UnitAttr) or bool(held.value)
-
-
-_TENSOR: dict[str, Callable[[ir.Operation], Sequence[Pattern]]] = {
-    "bubble_up_extract_slice": lambda _: BUBBLE_UP_SLICE,
-    "decompose_concat": lambda _: DECOMPOSE_CONCAT,
-    "drop_redundant_insert_slice_rank_expansion": lambda _: DROP_RANK_EXPANSION,
-    "fold_tensor_empty": lambda op: [fold_empty(_flag(op, "fold_single_use_only"))],
-    "fold_tensor_subset_ops": lambda _: FOLD_SUBSET_OPS,
-    "fold_tensor_subset_ops_into_vector_transfers": lambda _: FOLD_SUBSET_INTO_TRANSFERS,
-    "merge_consecutive_insert_extract_slice": lambda _: MERGE_SLICES,
-    "reassociative_reshape_folding": lambda _: FOLD_RESHAPES,
-    "rewrite_as_constant": lambda op: constants(lambda _: True) if _flag(op, "aggressive") else constants(),
-}
-#: For the name of an op in a `transform.apply_patterns` region: its patterns, given that op.
-SCRIPT_PATTERNS = {f"transform.apply_patterns.tensor.{name}": patterns for name, patterns in _TENSOR.items()}

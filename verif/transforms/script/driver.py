@@ -17,7 +17,7 @@ _MAIN = "__transform_main"
 
 def entry_point(module: ir.Operation) -> ir.Operation | None:
     """`@__transform_main`, or else a `transform.sequence` that stands on its own."""
-    members = [view.operation for view in ops.body(module).operations]
+    members = ops.listed(ops.body(module))
     main = (op for op in members if op.name == "transform.named_sequence" and setting(op, "sym_name") == _MAIN)
     alone = (op for op in members if op.name == "transform.sequence" and not len(op.operands))
     nested = (entry_point(op) for op in members if op.name == "builtin.module")

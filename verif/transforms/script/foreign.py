@@ -87,9 +87,9 @@ class _Wrapper:
         self.module = ir.Module.create().operation
         self.module.attributes["transform.with_named_sequence"] = ir.UnitAttr.get()
         with ir.InsertionPoint(ops.body(self.module)), op.location:
-            for peer in ops.body(ops.enclosing(op, "builtin.module")).operations:
-                if peer.operation.name == "transform.named_sequence":
-                    ops.clone(peer.operation)
+            for peer in ops.listed(ops.body(ops.enclosing(op, "builtin.module"))):
+                if peer.name == "transform.named_sequence":
+                    ops.clone(peer)
             signature = ir.TypeAttr.get(ir.FunctionType.get([self.any_op], []))
             named = {"sym_name": ir.StringAttr.get("__verif_step"), "function_type": signature}
             self.entry = build.op("transform.named_sequence", regions=1, **named)

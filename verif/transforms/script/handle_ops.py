@@ -47,7 +47,8 @@ def _split_handle(state: State, op: ir.Operation) -> list[Payload] | None:
     if (len(payload) > count and overflow is None) or (len(payload) < count and not may_be_short):
         raise InputError(f"expected a handle to {count} ops, but it has {len(payload)}")
     results = [payload[number : number + 1] for number in range(count)]
-    results[overflow or 0] += payload[count:]
+    if overflow is not None:
+        results[overflow] += payload[count:]
     return results
 
 

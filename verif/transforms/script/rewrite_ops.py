@@ -1,12 +1,13 @@
 """Script ops that change the module, each mapped to the `Schedule` method that does the same."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 from verif.core.errors import InputError
 from verif.mlir.bindings import ir
 from verif.transforms import build, index, ops
 from verif.transforms.handles import Handle
-from verif.transforms.patterns.sets import SCRIPT_PATTERNS
+from verif.transforms.patterns import sets
+from verif.transforms.patterns.driver import Pattern
 from verif.transforms.refused import Refused
 from verif.transforms.script import foreign
 from verif.transforms.script.state import Payload, State, is_parameter, setting, step
@@ -15,7 +16,22 @@ from verif.transforms.structured.decompose import can_decompose, decompose_pad
 from verif.transforms.structured.methods import Tiled
 from verif.transforms.structured.spaces import has_space
 
-_PATTERNS = SCRIPT_PATTERNS | {"transform.apply_patterns.linalg.decompose_pad": lambda _: [decompose_pad]}
+_SETS: dict[str, Callable[[ir.Operation], Sequence[Pattern]]] = {
+    "linalg.decompose_pad": lambda _: [decompose_pad],
+    "tensor.bubble_up_extract_slice": lambda _: sets.BUBBLE_UP_SLICE,
+    "tensor.decompose_concat": lambda _: sets.DECOMPOSE_CONCAT,
+    "tensor.drop_redundant_insert_slice_rank_expansion": lambda _: sets.DROP_RANK_EXPANSION,
+    "tensor.fold_tensor_empty": lambda op: [sets.fold_empty(setting(op, "fold_single_use_only", False))],
+    "tensor.fold_tensor_subset_ops": lambda _: sets.FOLD_SUBSET_OPS,
+    "tensor.fold_tensor_subset_ops_into_vector_transfers": lambda _: sets.FOLD_SUBSET_INTO_TRANSFERS,
+    "tensor.merge_consecutive_insert_extract_slice": lambda _: sets.MERGE_SLICES,
+    "tensor.reassociative_reshape_folding": lambda _: sets.FOLD_RESHAPES,
+    "tensor.rewrite_as_constant": lambda op: (
+        sets.constants(lambda _: True) if setting(op, "aggressive") else sets.constants()
+    ),
+}
+#: For the name of an op in a `transform.apply_patterns` region: its patterns, given that op.
+_PATTERNS = {f"transform.apply_patterns.{name}": patterns for name, patterns in _SETS.items()}
 #: How often our patterns and MLIR's take turns when one op lists both.
 _ROUNDS = 8
 
@@ -89,6 +105,8 @@ def _fuse(state: State, op: ir.Operation) -> list[Payload] | None:
     tilings = []
     for target, row, dims in zip(targets, rows, orders):
         interchange = [dim for dim in dims if isinstance(dim, int)]
+        if interchange != dims:
+            raise InputError("the interchange must be known before the program runs")
         tilings.append(state.schedule.tile_and_fuse(target, row, interchange, forall=forall, cleanup=cleanup))
     return _with_loops(tilings, op)
 
@@ -169,7 +187,7 @@ def _make_loop_independent(state: State, op: ir.Operation) -> list[Payload]:
 
 @step("apply_patterns")
 def _apply_patterns(state: State, op: ir.Operation) -> list[Payload] | None:
-    listed = [view.operation for block in op.regions[0].blocks for view in block.operations]
+    listed = [entry for block in op.regions[0].blocks for entry in ops.listed(block)]
     patterns = [each for entry in listed if entry.name in _PATTERNS for each in _PATTERNS[entry.name](entry)]
     if not patterns:
         return None

@@ -26,7 +26,7 @@ def is_failure(error: Exception) -> bool:
 def run_body(state: State, block: ir.Block, arguments: Sequence[Payload], lenient: bool = False) -> list[Payload]:
     """With `lenient`, a step that fails is skipped, and its results are empty."""
     state.values.update(zip(block.arguments, map(list, arguments)))
-    *steps, end = (view.operation for view in block.operations)
+    *steps, end = ops.listed(block)
     for op in steps:
         try:
             results = _run_op(state, op)

@@ -137,9 +137,7 @@ def cut(value: ir.Value, place: Slice | None) -> ir.Value:
 
 def with_operands(op: ir.Operation, operands: Sequence[ir.Value], inits: Sequence[int]) -> ir.Operation:
     """A copy of a destination-style op on other operands, whose types its results follow."""
-    copy = ops.clone(op)
-    for position, operand in enumerate(operands):
-        copy.operands[position] = operand
+    copy = ops.clone_with(op, enumerate(operands))
     for result, position in zip(copy.results, inits):
         result.set_type(operands[position].type)
     return copy

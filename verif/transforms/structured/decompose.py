@@ -42,7 +42,7 @@ def decompose_pad(op: ir.Operation) -> list[Candidate]:
 
 def _pad(pad: PadSpace, made: list[ir.Operation]) -> list[ir.Value]:
     kind = build.tensor_type(pad.extents, pad.source.type)
-    *steps, end = (inner.operation for inner in ops.body(pad.op).operations)
+    *steps, end = ops.listed(ops.body(pad.op))
     if pad.uses_position or any(step.name != "arith.constant" for step in steps):
         filled = build.op("tensor.generate", index.split(pad.extents)[1], [kind], regions=1)
         pad.copy_body(filled)

@@ -95,7 +95,7 @@ class _Fusion:
         end = ops.terminator(ops.body(loop))
         if loop.name == "scf.forall":
             shared = loops.carried(loop)[number][1]
-            inserts = [op.operation for op in ops.body(end).operations if op.operands[1] == shared]
+            inserts = [op for op in ops.listed(ops.body(end)) if op.operands[1] == shared]
         else:
             inner = ops.producer(end.operands[number], "tensor.insert_slice", *_LOOPS)
             inserts = [inner] if inner is not None and inner.block == end.block else []
@@ -167,7 +167,7 @@ class _Fusion:
         )
         self.twins[old] = new
         carried = list(entry.arguments)[-len(extra) :]
-        *steps, end = (op.operation for op in ops.body(old).operations)
+        *steps, end = ops.listed(ops.body(old))
         with ir.InsertionPoint(entry):
             results = None
             for step in steps:

@@ -12,6 +12,7 @@ from verif.mlir.bindings import ir
 from verif.transforms import build, index, loops, ops
 from verif.transforms.gate import Gate
 from verif.transforms.index import Index
+from verif.transforms.patterns.views import Window
 from verif.transforms.refused import Refused
 from verif.transforms.structured.box import Space
 from verif.transforms.structured.spaces import has_space, space_of
@@ -28,7 +29,7 @@ def _space(producer: ir.Operation) -> Space:
 def origin(value: ir.Value) -> tuple[ir.Value, list[tuple[ir.Operation, int]]]:
     """The value that a carried tensor starts as, and the loops that carry it, innermost first, with its number."""
     path = []
-    while ops.producer(value) is None and (loop := value.owner.owner.operation).name in ("scf.for", "scf.forall"):
+    while ops.producer(value) is None and (loop := ops.definer(value)).name in ("scf.for", "scf.forall"):
         inits, inside = zip(*loops.carried(loop))
         path.append((loop, inside.index(value)))
         value = inits[path[-1][1]]
@@ -51,7 +52,7 @@ def fuse_producer(gate: Gate, taken: ir.Operation) -> ir.Operation:
         box = space.box_of(space.result_axes(number), part, index.shape(result), space.result_shape(number))
         fused = space.restrict(box, destinations, {})
         made.append(fused.op)
-        return _as_taken(fused.results[number], part, of.result.type)
+        return _as_taken(fused.results[number], of)
 
     if not path:
         gate.replace([taken], lambda: [tile(taken, [])], through=[producer])
@@ -61,8 +62,7 @@ def fuse_producer(gate: Gate, taken: ir.Operation) -> ir.Operation:
 
     def make() -> list[ir.Value]:
         destinations = space.destinations()
-        copy = ops.clone(outer)
-        copy.operands[len(copy.operands) - len(copy.results) + slot] = destinations[number]
+        copy = ops.clone_with(outer, [(len(outer.operands) - len(outer.results) + slot, destinations[number])])
         twins.update(zip(ops.walk(outer), ops.walk(copy)))
         inner = twins.pop(taken)
         destinations[number] = inner.operands[0]
@@ -74,21 +74,21 @@ def fuse_producer(gate: Gate, taken: ir.Operation) -> ir.Operation:
     return made[0]
 
 
-def _as_taken(tile: ir.Value, part: build.Slice, kind: ir.Type) -> ir.Value:
+def _as_taken(tile: ir.Value, taken: ir.Operation) -> ir.Value:
     """The tile with the type of the slice, which may lack unit dimensions."""
-    if tile.type.rank == kind.rank:
-        return build.cast(tile, kind)
-    spare = len(part.sizes) - kind.rank
-    dropped: list[int] = []
-    for axis, size in enumerate(part.sizes):
-        wanted = kind.shape[axis - len(dropped) :]
-        if size == 1 and len(dropped) < spare and wanted[:1] != [1]:
-            dropped.append(axis)
-    return build.cast(build.extract_slice(tile, build.Slice.dense([0] * tile.type.rank, part.sizes), dropped), kind)
+    rank, kept = tile.type.rank, Window.of(taken).kept
+    if dropped := [axis for axis in range(rank) if axis not in kept]:
+        tile = build.extract_slice(tile, build.Slice.dense([0] * rank, build.Slice.of(taken).sizes), dropped)
+    return build.cast(tile, taken.result.type)
+
+
+def producer_of(taken: ir.Operation) -> ir.Operation | None:
+    """The op whose result `taken` is a slice of, if it is one."""
+    return ops.producer(origin(taken.operands[0])[0]) if taken.name == "tensor.extract_slice" else None
 
 
 def can_fuse(taken: ir.Operation) -> bool:
-    producer = ops.producer(origin(taken.operands[0])[0]) if taken.name == "tensor.extract_slice" else None
+    producer = producer_of(taken)
     return producer is not None and (has_space(producer) or producer.name == _UNPACK)
 
 

@@ -165,11 +165,7 @@ class LinalgSpace(Space):
         kept = {key: value for key, value in ops.attributes(self.op).items() if key not in _DEFINING}
         results = [output.type for output in outputs][: len(self.op.results)]
         made = build.op(name, [inputs, outputs], results, regions=1, **kept | attributes)
-        entry = build.block(made, [o.type.element_type if _is_array(o) else o.type for o in operands])
-        values = dict(zip(ops.body(self.op).arguments, entry.arguments))
-        with ir.InsertionPoint(entry):
-            for inner in ops.body(self.op).operations:
-                ops.clone(inner.operation, values)
+        ops.clone_body(self.op, build.block(made, [o.type.element_type if _is_array(o) else o.type for o in operands]))
         return made
 
 

@@ -129,7 +129,7 @@ class StructuredMethods(Session):
     def fuse_producer(self, extract_slice: Handle) -> Handle:
         """Replaces a `tensor.extract_slice` by its producer on that slice, which is returned."""
         taken = self.handles.resolve(extract_slice)
-        source = ops.producer(fuse_producer.origin(taken.operands[0])[0]) if len(taken.operands) else None
+        source = fuse_producer.producer_of(taken)
         producer = source and self.handles.of(source)
         fused = self.handles.of(fuse_producer.fuse_producer(self.gate, taken))
         if producer and not producer.stale:
@@ -140,9 +140,7 @@ class StructuredMethods(Session):
     def fuse_into(self, producer: Handle, loop: Handle) -> list[Handle]:
         """Computes `producer` inside `loop`, at each slice that the loop takes of it. Returns the new ops."""
         source, inside = self.handles.resolve(producer), ops.walk(self.handles.resolve(loop))
-        taken = [op for op in inside if op.name == "tensor.extract_slice"]
-        results = set(source.results)
-        found = [self.handles.of(op) for op in taken if fuse_producer.origin(op.operands[0])[0] in results]
+        found = [self.handles.of(op) for op in inside if fuse_producer.producer_of(op) == source]
         if not found:
             raise Refused.because(f"{ops.describe(inside[0])} takes no slice of {source.name}")
         fused = [self.fuse_producer(found[0])]

@@ -10,7 +10,7 @@ from verif.core.errors import InputError
 from verif.mlir.bindings import ir
 from verif.transforms import build, index, loops, ops
 from verif.transforms.gate import Gate
-from verif.transforms.index import Expr, Index
+from verif.transforms.index import Index
 from verif.transforms.structured import formulas
 from verif.transforms.structured.box import INDICES
 
@@ -20,7 +20,7 @@ NESTS = ("scf.for", "affine.for")
 def loop_of(nest: ir.Operation, dim: int) -> ir.Operation:
     """Dimension 0 is `nest` itself, and each later one is the only loop directly inside the one before."""
     chain = [nest]
-    while len(inner := [op.operation for op in ops.body(chain[-1]).operations if op.name in NESTS]) == 1:
+    while len(inner := [op for op in ops.listed(ops.body(chain[-1])) if op.name in NESTS]) == 1:
         chain += inner
     if isinstance(dim, bool) or not isinstance(dim, int) or not 0 <= dim < len(chain):
         advice = "; several loops lie side by side below that, so name one of them as the op" if inner else ""
@@ -37,9 +37,7 @@ def split_nest(gate: Gate, nest: ir.Operation, dim: int, point: Index) -> list[i
     def make() -> list[ir.Value]:
         carried = list(nest.operands)[len(nest.operands) - len(nest.results) :]
         for is_first in (True, False):
-            copy = ops.clone(nest)
-            for position, value in enumerate(carried, len(copy.operands) - len(carried)):
-                copy.operands[position] = value
+            copy = ops.clone_with(nest, enumerate(carried, len(nest.operands) - len(carried)))
             loop = loop_of(copy, dim)
             (old,) = loops.ranges(loop)
             end, start = formulas.loop_parts(old.lower, old.upper, old.step, point, INDICES)
@@ -57,7 +55,9 @@ def _with_bounds(loop: ir.Operation, lower: Index, upper: Index) -> ir.Operation
     if loop.name == "scf.for":
         loop.operands[0], loop.operands[1] = index.value(lower), index.value(upper)
         return loop
-    (low_map, lows), (high_map, highs) = index.to_map(_cases(lower, "max")), index.to_map(_cases(upper, "min"))
+    # The bounds of an `affine.for` take a maximum and a minimum of their own.
+    low_map, lows = index.to_map(index.cases(lower, "max"))
+    high_map, highs = index.to_map(index.cases(upper, "min"))
     maps = {"lowerBoundMap": ir.AffineMapAttr.get(low_map), "upperBoundMap": ir.AffineMapAttr.get(high_map)}
     operands = [lows, highs, ops.segments(loop)[2]]
     with loop.location:
@@ -67,9 +67,3 @@ def _with_bounds(loop: ir.Operation, lower: Index, upper: Index) -> ir.Operation
         old.replace_all_uses_with(new)
     loop.erase()
     return made
-
-
-def _cases(bound: Index, kind: str) -> list[Index]:
-    """The bounds of an `affine.for` take a maximum and a minimum of their own."""
-    atom = bound.atom if isinstance(bound, Expr) else None
-    return list(atom.args) if atom and atom.kind == kind else [bound]

@@ -39,8 +39,8 @@ def peel_loop(gate: Gate, loop: ir.Operation, iteration: Iteration) -> tuple[ir.
         end, point = formulas.peel_bounds(lower, upper, step, iteration, INDICES)
         if end == point:
             end = point = index.pinned(point)
-        head = _copy(loop, {1: index.value(end)})
-        tail = _copy(loop, {0: index.value(point), **dict(enumerate(head.results, 3))})
+        head = ops.clone_with(loop, [(1, index.value(end))])
+        tail = ops.clone_with(loop, [(0, index.value(point)), *enumerate(head.results, 3)])
         pair.extend((tail, head) if iteration == "first" else (head, tail))
         twins.update(zip(ops.walk(loop), ops.walk(pair[0])))
         if iteration != "first":
@@ -50,13 +50,6 @@ def peel_loop(gate: Gate, loop: ir.Operation, iteration: Iteration) -> tuple[ir.
 
     gate.replace([loop], make, twins=twins)
     return pair[0], pair[1]
-
-
-def _copy(loop: ir.Operation, operands: dict[int, ir.Value]) -> ir.Operation:
-    copy = ops.clone(loop)
-    for position, operand in operands.items():
-        copy.operands[position] = operand
-    return copy
 
 
 def _settle_minima(loop: ir.Operation, upper: Index, step: Index, whole: bool) -> None:

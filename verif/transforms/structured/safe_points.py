@@ -68,10 +68,8 @@ def _trace(op: ir.Operation, dim: int) -> Trace:
 def _attempt(op: ir.Operation, dim: int, point: int, options: Options) -> Verdict:
     """The verdict on a split of a copy."""
     *_, module = ops.ancestors(op)
-    copy, gate = (
-        module.clone(ip=False).operation,
-        Gate(Options(min(options.timeout, _SECONDS), options.reassociate, infer=False)),
-    )
+    copy = module.clone(ip=False).operation
+    gate = Gate(Options(min(options.timeout, _SECONDS), options.reassociate, infer=False))
     twin = ops.walk(copy)[ops.walk(module).index(op)]
     try:
         split_nest(gate, twin, dim, point) if op.name in NESTS else split(gate, twin, dim, [point])

@@ -67,10 +67,7 @@ class PadSpace(Space):
 
     def copy_body(self, owner: ir.Operation) -> ir.Block:
         entry = build.block(owner, [ir.IndexType.get()] * len(self.extents))
-        values = dict(zip(ops.body(self.op).arguments, entry.arguments))
-        with ir.InsertionPoint(entry):
-            for inner in ops.body(self.op).operations:
-                ops.clone(inner.operation, values)
+        ops.clone_body(self.op, entry)
         return entry
 
     @property
@@ -181,6 +178,5 @@ class UnpackSpace(_OneInput):
 def _layout(op: ir.Operation, rank: int, dynamic: Sequence[ir.Value]) -> tuple[list[int], dict[int, Index]]:
     """Of a pack or an unpack: the plain axis behind each outer packed one, and the tile size of the plain axes."""
     sizes = index.mixed(ops.integers(op, "static_inner_tiles"), dynamic)
-    return ops.integers(op, "outer_dims_perm") or list(range(rank)), dict(
-        zip(ops.integers(op, "inner_dims_pos"), sizes)
-    )
+    order = ops.integers(op, "outer_dims_perm") or list(range(rank))
+    return order, dict(zip(ops.integers(op, "inner_dims_pos"), sizes))

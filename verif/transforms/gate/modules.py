@@ -36,7 +36,7 @@ def changed_functions(
 
 def _members(module: ir.Operation) -> dict[str | int, ir.Operation]:
     """Symbols by name, and other ops by their order."""
-    members = [view.operation for view in ops.body(module).operations]
+    members = ops.listed(ops.body(module))
     named = {op.attributes["sym_name"].value: op for op in members if "sym_name" in op.attributes}
     return {**named, **dict(enumerate(op for op in members if "sym_name" not in op.attributes))}
 

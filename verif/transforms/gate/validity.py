@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from verif.mlir.bindings import ir
 from verif.transforms import ops
-from verif.transforms.outline import Pending
+from verif.transforms.gate.staging import Pending
 
 _NEARBY = 64
 
@@ -14,6 +14,10 @@ def fault(pending: Pending, values: list[ir.Value]) -> str | None:
     """Why it would not be, if `values` took the place of the roots' results."""
     roots, anchor = pending.roots, pending.anchor
     results = [result for root in roots for result in root.results]
+    if anchor.parent.name == "vector.mask":
+        return "a vector.mask holds one op, and gives it its meaning, so the mask is the op to replace"
+    if roots and _is_terminator(anchor):
+        return "a terminator cannot be replaced"
     if roots and [value.type for value in values] != [result.type for result in results]:
         return "the new values do not have the types of the old"
     if rejected := _rejection(pending.created):
@@ -36,12 +40,16 @@ def fault(pending: Pending, values: list[ir.Value]) -> str | None:
     return None if anchor.parent.name == "func.func" else _affine_rejection(pending)
 
 
+def _is_terminator(op: ir.Operation) -> bool:
+    return not len(op.results) and ops.following(op) is None and op.parent.name != "scf.forall.in_parallel"
+
+
 def _rejection(found: Iterable[ir.Operation]) -> str | None:
     try:
         for op in found:
             op.verify()
     except ir.MLIRError as error:
-        return next((found.message for found in error.error_diagnostics), str(error))
+        return next((each.message for each in error.error_diagnostics), str(error))
     return None
 
 

@@ -29,13 +29,12 @@ def is_doubtful(value: ir.Value) -> bool:
         if ops.is_memref(value):
             return True
         if op is None:
-            owner = value.owner.owner.operation
-            is_argument = owner.name == "func.func" and value.owner == ops.body(owner)
-            if not is_argument and all(value != counted.counter for counted in loops.ranges(owner)):
+            counters = [counted.counter for counted in loops.ranges(ops.definer(value))]
+            if not ops.is_argument(value) and value not in counters:
                 return True
         elif op.name in _TOTAL and "none" in str(ops.attributes(op).get("overflowFlags", "none")):
             stack += op.operands
-        elif op.name not in ("arith.constant", "tensor.dim", "memref.dim"):
+        elif op.name not in ("arith.constant", "linalg.index", "tensor.dim", "memref.dim"):
             return True
     return True
 

@@ -28,12 +28,12 @@ from dataclasses import dataclass, replace
 from verif.core.errors import InputError
 from verif.core.verdict import Options, Verdict
 from verif.mlir.bindings import ir, where
-from verif.transforms import build, modules, ops, outline, tidy, validity
-from verif.transforms.origins import Origins, is_defined
+from verif.transforms import ops
+from verif.transforms.gate import modules, outline, tidy, validity
+from verif.transforms.gate.context import reaches
+from verif.transforms.gate.origins import Origins, is_defined
+from verif.transforms.gate.staging import Make, Pending, Stage
 from verif.transforms.refused import Refused
-
-Make = Callable[[], Sequence[ir.Value] | None]
-__all__ = ["Change", "Gate", "Refused"]
 
 
 @dataclass(frozen=True)
@@ -56,6 +56,8 @@ class Gate:
         #: One for each change made so far.
         self.verdicts: list[Verdict] = []
         self._origins = Origins()
+        #: Counts every edit, also one that needs no proof, such as dropping an unused private function.
+        self._edits = 0
 
     def replace(
         self,
@@ -98,11 +100,11 @@ class Gate:
     @contextmanager
     def undoing(self, module: ir.Operation, undone: Callable[[], None]) -> Iterator[ir.Operation]:
         """Gives a copy of `module`. If the block raises after a change, its ops move back in, and `undone` runs."""
-        copy, count = module.clone(ip=False).operation, len(self.verdicts)
+        copy, count, edits = module.clone(ip=False).operation, len(self.verdicts), self._edits
         try:
             yield copy
         except BaseException:
-            if len(self.verdicts) > count:
+            if self._edits > edits:
                 del self.verdicts[count:]
                 self._take_content(module, copy, {})
                 undone()
@@ -111,11 +113,12 @@ class Gate:
     def _take_content(
         self, module: ir.Operation, candidate: ir.Operation, twins: dict[ir.Operation, ir.Operation]
     ) -> None:
+        self._edits += 1
         self._origins.carry_over(module, twins)
         self._follow(twins)
-        for op in list(ops.body(module).operations):
-            self._erase(op.operation)
-        for op in list(ops.body(candidate).operations):
+        for op in ops.listed(ops.body(module)):
+            self._erase(op)
+        for op in ops.listed(ops.body(candidate)):
             ops.body(module).append(op)
 
     def prove(self, before: ir.Operation, after: ir.Operation, local: bool = False) -> Verdict:
@@ -158,12 +161,12 @@ class Gate:
             raise InputError(f"{ops.describe(anchor)} is not inside a func.func")
         self._origins.save(function)
         with anchor.context, anchor.location:
-            with _staged(anchor) as stage:
+            with Stage(anchor) as stage:
                 values = stage.run(make)
                 if values is None:
                     return None
                 results = [result for root in roots for result in root.results]
-                pending = outline.Pending(anchor, roots, stage.created, dict(zip(results, values)), through)
+                pending = Pending(anchor, roots, stage.created, dict(zip(results, values)), through)
                 if fault := validity.fault(pending, values):
                     reason = f"{ops.describe(anchor)}: the rewrite built invalid IR: {fault}"
                     raise Refused(Verdict("unknown", reason=reason, location=where(anchor.location)))
@@ -179,29 +182,30 @@ class Gate:
         self.verdicts.append(verdict)
         return Change(verdict, values, list(pending.created))
 
-    def _judge(self, pending: outline.Pending, function: ir.Operation, thorough: bool) -> Verdict:
-        doubt, asked = None, None
-        for reach in outline.reaches(pending):
+    def _judge(self, pending: Pending, function: ir.Operation, thorough: bool) -> Verdict:
+        local, asked = None, None
+        for reach in reaches(pending):
             with outline.local(pending, function, reach) as pair:
                 if not pair:
                     break
                 size = len(ops.body(pair[0]).operations)
                 if size != asked:
-                    asked, doubt = size, self.prove(pair[0], pair[1], local=True)
-            if doubt and doubt.proved:
-                return doubt
-        if doubt is None or thorough or self.options.assume:
+                    asked, local = size, self.prove(pair[0], pair[1], local=True)
+            if local and local.proved:
+                return local
+        if local is None or thorough or self.options.assume:
             with outline.whole(pending, function) as (before, after):
                 verdict = self._prove_whole(function, before, after)
-            if not (verdict.unknown and doubt and doubt.refuted):
+            if not (verdict.unknown and local and local.refuted):
                 return verdict
         # The input that refutes the outlined pair may never reach this place, so it is no counterexample.
-        if doubt.refuted:
-            reason = f"{doubt.reason}, for some operands, which may or may not occur here"
-            return replace(doubt, verdict="unknown", reason=reason, counterexample=None)
-        return doubt
+        if local.refuted:
+            reason = f"{local.reason}, for some operands, which may or may not occur here"
+            return replace(local, verdict="unknown", reason=reason, counterexample=None)
+        return local
 
-    def _commit(self, pending: outline.Pending) -> None:
+    def _commit(self, pending: Pending) -> None:
+        self._edits += 1
         feeding = [ops.producer(value) for value in ops.free_values(pending.roots)]
         for old, new in pending.replacements.items():
             old.replace_all_uses_with(new)
@@ -215,43 +219,3 @@ class Gate:
             if op is not None and op not in spared and tidy.is_dead(op):
                 candidates.update(dict.fromkeys(ops.producer(value) for value in ops.free_values([op])))
                 self._erase(op)
-
-
-class _Stage:
-    """The new ops of a change, which are erased again unless they are to be kept."""
-
-    def __init__(self, anchor: ir.Operation) -> None:
-        self.places = [anchor.parent, anchor] if anchor.parent.name == "scf.forall.in_parallel" else [anchor]
-        self.created: list[ir.Operation] = []
-        self.keep = False
-
-    def run(self, make: Make) -> list[ir.Value] | None:
-        # New ops are those between a marker and their place, so no block has to be scanned for them.
-        markers = []
-        for place in self.places:
-            with ir.InsertionPoint(place):
-                markers.append(build.op("builtin.unrealized_conversion_cast"))
-        try:
-            with ir.InsertionPoint(self.places[0]):
-                made = make()
-        finally:
-            for marker, place in zip(markers, self.places):
-                op = marker
-                while (op := ops.following(op)) != place:
-                    self.created.append(op)
-                marker.erase()
-        if made is None:
-            return None
-        values = list(made)
-        self.created = tidy.tidy(self.created, values)
-        return values
-
-
-@contextmanager
-def _staged(anchor: ir.Operation) -> Iterator[_Stage]:
-    stage = _Stage(anchor)
-    try:
-        yield stage
-    finally:
-        for op in () if stage.keep else reversed(stage.created):
-            op.erase()

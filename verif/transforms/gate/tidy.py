@@ -27,7 +27,7 @@ def _share(block: Iterable[ir.Operation], known: dict[Any, ir.Value], spared: se
     for op in block:
         for region in op.regions:
             for inner in region.blocks:
-                _share([view.operation for view in inner.operations], dict(known), spared)
+                _share(ops.listed(inner), dict(known), spared)
         if (
             len(op.results) == 1
             and isinstance(op.result.type, ir.IndexType)
