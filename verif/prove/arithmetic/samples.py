@@ -12,8 +12,11 @@ import numpy as np
 from verif.core import terms as t
 from verif.core.terms import Term
 
-_SCALES = np.tile(np.array([2, 3, 4, 5, 6, 8, 11, 16, 24, 40, 70, 150, 600, 2500, 6000, 20000]), 16)
+_SCALES = np.tile(np.array([2, 3, 4, 5, 6, 8, 11, 16, 24, 40, 70, 150, 600, 2500, 6000, 20000]), 32)
 COUNT = len(_SCALES)
+#: Whether all bounded values are near their low ends at a point, near their high ends, or anywhere. Together at one
+#: end, they meet as often in a large range as in a small one.
+_ENDS = np.repeat([0, 1, 2], [256, 64, 192])
 ALL = (1 << COUNT) - 1
 _EXACT, _VAST = 1 << 62, 1 << 2000
 
@@ -34,7 +37,9 @@ def _drawn(seed: int, counts: bool, lo: float, hi: float) -> Column:
     """Sizes are drawn large, and offsets and counters small, so that many points are in bounds."""
     even, choice = (scrambled(np.arange(COUNT), seed * 2 + k) for k in range(2))
     if hi - lo < 1 << 24:
-        values = np.where(choice < 0.85, lo + even ** np.where(choice < 0.5, 1, 4) * (hi - lo + 1), hi)
+        near = np.floor(np.minimum(_SCALES * 0.6, hi - lo + 1) * even**2)
+        anywhere = np.where(choice < 0.85, lo + even ** np.where(choice < 0.5, 1, 4) * (hi - lo + 1), hi)
+        values = np.choose(_ENDS, [lo + near, hi - near, anywhere])
     elif lo == 0 and not counts:
         values = (_SCALES + 1) * even**0.4
     else:
