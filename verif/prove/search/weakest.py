@@ -38,12 +38,8 @@ def weakest(arguments: list[Argument], facts: Facts, doubts: list[Doubt], attemp
         excluded.append(best[0])
         forms = (best[1].condition(possible), negate(possible.without(best[1]).condition(possible)))
         condition = min(forms, key=lambda form: len(list(t.walk([form]))))
-        condition = _tidied(condition, facts) if terms == symbols else condition
-        if (
-            condition.op == t.CONST
-            or _is_unreadable(condition)
-            or (condition.op == t.OR and len(condition.args) > _MAX_CASES)
-        ):
+        condition = _tidied(condition, facts, linear=terms == symbols)
+        if condition.op == t.CONST or _is_unreadable(condition):
             return None
         text = printer.condition(condition)
         found = attempt(parse(text, arguments)) if len(text) <= MAX_LENGTH else []
@@ -54,24 +50,33 @@ def weakest(arguments: list[Argument], facts: Facts, doubts: list[Doubt], attemp
 
 
 def _is_unreadable(condition: Term) -> bool:
-    """A condition on 64-bit overflow would help nobody."""
+    """A condition with many cases, or on 64-bit overflow, would help nobody."""
+    if condition.op == t.OR and sum(case.op == t.AND for case in condition.args) > _MAX_CASES:
+        return True
     return any(part.op == t.SUM and max(map(abs, part.param[0])) >= WIDE for part in t.walk([condition]))
 
 
-def _tidied(condition: Term, facts: Facts) -> Term:
-    """Without the comparisons and the cases that make no difference."""
+def _tidied(condition: Term, facts: Facts, *, linear: bool) -> Term:
+    """Without the comparisons and the cases that make no difference, and with what all cases share in front.
+
+    Unless it is `linear`, each comparison is only looked at on its own, since a solver would be slow on the whole.
+    """
     if condition.op == t.AND:
-        return negate(_tidied(negate(condition), facts))
-    cases = [list(conjuncts(case)) for case in condition.args] if condition.op == t.OR else []
-    for case in cases[:_MAX_CASES]:
+        return negate(_tidied(negate(condition), facts, linear=linear))
+    if condition.op != t.OR:
+        return condition
+    cases = [[facts.decide(part) for part in conjuncts(case)] for case in condition.args]
+    for case in cases[:_MAX_CASES] if linear else ():
         for part in list(case):
             if facts.assume(all_of([other for other in case if other is not part])).proves(condition):
                 case.remove(part)
-    kept = list(dict.fromkeys(map(all_of, cases)))
-    for whole in kept[:_MAX_CASES]:
+    kept = [whole for whole in dict.fromkeys(map(all_of, cases)) if whole is not t.FALSE]
+    for whole in kept[:_MAX_CASES] if linear else ():
         if facts.assume(whole).proves(any_of([other for other in kept if other is not whole])):
             kept.remove(whole)
-    return any_of(kept) if kept else condition
+    shared = set.intersection(*[set(conjuncts(whole)) for whole in kept]) if kept else set()
+    rest = any_of([all_of(set(conjuncts(whole)) - shared) for whole in kept])
+    return all_of([*shared, _tidied(rest, facts.assume(all_of(shared)), linear=linear)]) if shared else rest
 
 
 def _question(doubt: Doubt) -> Question:
