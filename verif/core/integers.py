@@ -280,10 +280,10 @@ def wrap(term: t.Term, sort: Sort) -> t.Term:
     return t.make(t.WRAP, (term,), sort, INT, bounds=lambda _: (sort.lo, sort.hi))
 
 
-def linear_in(term: t.Term, atom: t.Term) -> tuple[t.Term, t.Term] | None:
-    """`(c, r)` with `term == c * atom + r`, where neither has `atom`'s variables `atom.free` in it."""
-    scale, rest = pull_multiples(term, atom)
-    return None if (scale.free | rest.free) & (t.bit_of(atom) if atom.op == t.VAR else atom.free) else (scale, rest)
+def linear_in(total: t.Term, atom: t.Term, mask: int) -> tuple[t.Term, t.Term] | None:
+    """`(a, r)` with `total == a * atom + r`, where `a` is not 0, and neither has a variable that is in `mask`."""
+    scale, rest = pull_multiples(total, atom)
+    return None if scale is t.ZERO or (scale.free | rest.free) & mask else (scale, rest)
 
 
 def linearize(index: Iterable[t.Term], basis: Iterable[t.Term]) -> t.Term:

@@ -35,7 +35,7 @@ def _solved(result: Term) -> dict[Term, tuple[int, int, Term]]:
     solved = {}
     for d, position in enumerate(loop.nexts[0].args[3:]):
         for counter in [counter for counter in loop.counters if t.bit_of(counter) & position.free][-1:]:
-            line = linear_in(position, counter)
+            line = linear_in(position, counter, t.bit_of(counter))
             if line and line[0].op == t.CONST:
                 solved[counter] = d, line[0].param, line[1]
     return solved

@@ -9,6 +9,7 @@ from verif.core.terms import FALSE, Term
 from verif.prove.arithmetic import samples
 from verif.prove.arithmetic.facts import Facts
 from verif.prove.arithmetic.products import lemmas
+from verif.prove.arithmetic.questions import Question
 from verif.prove.claims.exhaust import breaking_values, holds_everywhere
 from verif.prove.claims.premises import Premises
 from verif.prove.smt.encode import Full
@@ -78,12 +79,12 @@ class Goals:
             return True
         data = goal.data or any(fact.data for fact in facts.known)
         if data or not facts.points & ~samples.holding(goal):
-            question = facts.question(negate(goal), everything=goal is FALSE)
+            question = facts.question(negate(goal), everything=goal is FALSE or not facts.points)
             condition = choice_in(goal) if splits and question.products else None
             if condition is not None:
                 cases = [facts.assume(case) for case in (condition, negate(condition))]
                 return all(self._by_cases(self.simplify(goal, case), case, splits - 1) for case in cases)
-            if (data or question.products) and self._by_solver(goal, facts):
+            if (data or question.products) and self._by_solver(goal, facts, question):
                 return True
         values = breaking_values(goal, facts) if _is_numeric(goal) else None
         if values is None and _is_numeric(goal) and self._exactly(goal, facts):
@@ -92,19 +93,17 @@ class Goals:
         self.solvers.doubt()
         return False
 
-    def _by_solver(self, goal: Term, facts: Facts) -> bool:
+    def _by_solver(self, goal: Term, facts: Facts, question: Question) -> bool:
         if holds_everywhere(goal, facts):
             return True
         parts = list(t.walk([goal], lambda part: part.op not in ATOMS))
         # Comparing two nests of float functions part by part has already shown all that z3 could.
         plain = goal.op == t.APPLY and all(part.sort.kind == "float" and part.op != t.ITE for part in parts[1:])
         doubtful = not facts.points or any(fact.data for fact in facts.known)
-        if not plain or doubtful:
-            question = facts.question(negate(goal), everything=goal is FALSE or not facts.points)
-            question.add(lemmas(question) if question.products else ())
-            if self.solvers.is_unsatisfiable(Full(question).script(), 1 if goal.data else 3):
-                return True
-        return False
+        if plain and not doubtful:
+            return False
+        question.add(lemmas(question) if question.products else ())
+        return self.solvers.is_unsatisfiable(Full(question).script(), 1 if goal.data else 3)
 
     def _exactly(self, goal: Term, facts: Facts) -> bool:
         if not self.solvers.patient:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from itertools import combinations, islice
 
 from verif.core import terms as t
-from verif.core.integers import ceil_divide, expand, maximum, minimum, wrap
+from verif.core.integers import ceil_divide, expand, linear_in, maximum, minimum, wrap
 from verif.core.logic import all_of, any_of, at_most, both, conjuncts, equal, ite, less, negate, within
 from verif.core.loops import Loop, fold
 from verif.core.poison import poisoned
@@ -12,7 +12,7 @@ from verif.core.rewriting import Substitution, replace, substitute
 from verif.core.scalars import apply, neutral, number
 from verif.core.terms import FALSE, TRUE, Term
 from verif.prove.arithmetic.facts import Facts
-from verif.prove.loops.witness import Depends, line, narrowed, only_value
+from verif.prove.loops.witness import Depends, narrowed, only_value, slope
 
 Simplify = Callable[[Term, Facts], Term]
 
@@ -173,10 +173,10 @@ class _Reduction:
         """Bounds in the guard become bounds of the loop."""
         lows, highs, rest = [t.ZERO], [self.count], []
         for part in [part for part in conjuncts(self.guard) if part.free & self.bit]:
-            found = line(part.args[0], self.counter, self.bit) if part.op == t.GE else None
-            if found and not found[1].free & self.bit and facts.proves(less(0, found[0])):
+            found = linear_in(part.args[0], self.counter, self.bit) if part.op == t.GE else None
+            if found and facts.proves(less(0, found[0])):
                 lows.append(ceil_divide(-found[1], found[0]))
-            elif found and not found[1].free & self.bit and facts.proves(less(found[0], 0)):
+            elif found and facts.proves(less(found[0], 0)):
                 highs.append(found[1] // -found[0] + 1)
             else:
                 rest.append(part)
@@ -291,7 +291,6 @@ def _parts(length: Term) -> list[Term]:
 
 
 def _sizes(length: Term, outer: Term) -> list[Term]:
-    bit = t.bit_of(outer)
-    if not length.free & bit:
+    if not length.free & t.bit_of(outer):
         return [length]
-    return list(dict.fromkeys([-found[0] for part in _parts(length) if (found := line(part, outer, bit))]))
+    return list(dict.fromkeys([-scale for part in _parts(length) if (scale := slope(part, outer))]))

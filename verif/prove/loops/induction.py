@@ -21,7 +21,7 @@ from verif.core.terms import Term, Terms
 from verif.prove.arithmetic.facts import Facts
 from verif.prove.loops.dataflow import same_dataflow
 from verif.prove.loops.folds import changes, flattened, shifted
-from verif.prove.loops.witness import Depends, line, only_value
+from verif.prove.loops.witness import Depends, only_value, slope
 
 if TYPE_CHECKING:
     from verif.prove.values.compare import Comparison
@@ -116,11 +116,9 @@ class Induction:
     def _in_blocks(self, fine: Loop, coarse: Loop, facts: Facts) -> Iterator[Loop]:
         """`fine` as a loop over blocks, of any size that gives it as many iterations as `coarse` has."""
         [total], [count], bit = fine.counts, coarse.counts, t.bit_of(coarse.counters[0])
-        sums = [
-            part for part in t.walk(coarse.nexts, lambda part: part.free & bit) if part.free & bit and not part.data
-        ]
-        slopes = [found[0] for part in sums if part.sort is INT and (found := line(part, coarse.counters[0], bit))]
-        sizes = {slope: None for slope in slopes if slope is not t.ONE and not slope.free & ~facts.taken}
+        parts = t.walk(coarse.nexts, lambda part: part.free & bit)
+        slopes = [slope(p, coarse.counters[0]) for p in parts if p.free & bit and p.sort is INT and not p.data]
+        sizes = {size: None for size in slopes if size and size is not t.ONE and not size.free & ~facts.taken}
         for size in sorted(sizes, key=lambda size: size.lo):
             covers = at_most(total, self.simplify(maximum(count, t.ZERO), facts) * size)
             if facts.proves(less(0, size)) and facts.proves(self.simplify(covers, facts)):

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from itertools import islice
 
 from verif.core import terms as t
-from verif.core.integers import expand, factors, pull_multiples
+from verif.core.integers import expand, factors, linear_in, pull_multiples
 from verif.core.logic import all_equal, all_of, at_most, both, conjuncts, equal, less, nonnegative, within
 from verif.core.rewriting import replace, substitute
 from verif.core.sorts import INT
@@ -25,10 +25,10 @@ class Depends(Exception):
         self.condition = condition
 
 
-def line(total: Term, unknown: Term, mask: int) -> tuple[Term, Term] | None:
-    """`(a, r)` with `total == a * unknown + r`, where `a` is free of the variables in `mask` and is not 0."""
-    scale, rest = pull_multiples(total, unknown)
-    return None if scale is t.ZERO or scale.free & mask else (scale, rest)
+def slope(total: Term, counter: Term) -> Term | None:
+    """By how much `total` grows with `counter`, leaving aside where that occurs inside a quotient or the like."""
+    scale, _ = pull_multiples(total, counter)
+    return None if scale is t.ZERO or scale.free & t.bit_of(counter) else scale
 
 
 def only_value(counter: Term, guard: Term, facts: Facts) -> Term | None:
@@ -78,8 +78,8 @@ def _pin(counter: Term, guard: Term, facts: Facts) -> tuple[Term, Term] | None:
     for comparison, plain in _comparisons(guard, mask):
         total = comparison.args[0]
         for unknown in _unknowns(total, counter):
-            found = line(total, unknown, mask)
-            if found is None or found[1].free & mask:
+            found = linear_in(total, unknown, mask)
+            if found is None:
                 continue
             scale, rest = found
             if plain and comparison.op == t.EQ and scale in (t.ONE, t.const(-1)):
@@ -111,8 +111,8 @@ def _residues(counter: Term, guard: Term) -> Iterator[Term]:
     parts = t.walk([guard], lambda part: part.free & mask and not part.data)
     for quotient in islice((part for part in parts if part.op == t.DIV and part.free & mask), 2):
         dividend, divisor = quotient.args
-        found = line(dividend, counter, mask)
-        if found and not (divisor.free | found[1].free) & mask:
+        found = linear_in(dividend, counter, mask)
+        if found and not divisor.free & mask:
             scale, rest = found
             yield (-rest % divisor + scale - 1) // scale if scale.lo > 0 else rest % divisor // -scale
 
