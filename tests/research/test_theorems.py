@@ -162,6 +162,8 @@ def test_a_hypothesis_divides_as_python_does(assume, wanted, outcome):
         ("s.integers('a|b')", "is not a name"),
         ("s.claim('mixed', x == s.values('v')[0])", "ill-typed"),
         ("pass", "claims nothing"),
+        ("raise SystemExit(0)", "rule.py:5: SystemExit"),
+        ("s.claim('same', x == x)\n@theorem\ndef other(s): pass", "rule.py:6: TypeError: write `@theorem()`"),
         ("s.claim(", "rule.py:5: SyntaxError"),
     ],
 )

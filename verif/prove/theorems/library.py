@@ -28,7 +28,7 @@ def running(file: str) -> Iterator[None]:
     """Reports whatever the code in `file` raises as one message, at its line there."""
     try:
         yield
-    except Exception as error:
+    except (Exception, SystemExit) as error:
         lines = [frame.lineno for frame in traceback.extract_tb(error.__traceback__) if frame.filename == file]
         line, message = (error.lineno, error.msg) if isinstance(error, SyntaxError) else (None, str(error))
         place = ":".join(map(str, filter(None, (file, lines[-1] if lines else line))))

@@ -124,4 +124,6 @@ class Theorem:
 
 def theorem(about: str = "", scope: str = "", **ranges: Sequence[Any]) -> Callable[[Callable[..., None]], Theorem]:
     """Makes a theorem of a function that takes a `Statement`, and one value from each of `ranges` by its name."""
+    if not isinstance(about, str):
+        raise TypeError("write `@theorem()`, with parentheses")
     return lambda state: Theorem(state.__name__.replace("_", "-"), tuple(about.split()), scope, state, ranges)
