@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 from verif.core import clock
 from verif.core.errors import InputError, Undecided
-from verif.core.verdict import Options, Verdict
+from verif.core.verdict import Counterexample, Options, Verdict
 from verif.mlir.source import argument_names
 from verif.prove.check import FunctionPair, check_pairs
 from verif.prove.models.reading import Kernel
@@ -54,35 +54,57 @@ def draw(before: Kernel, after: Kernel | None, fixed: dict[str, int], options: O
         pair = FunctionPair(before.name, before.function, after.function)
         (verdict,) = check_pairs([pair], ("", ""), replace(options, timeout=clock.remaining() / 2))
     general = [side.model() for side in (before, after) if side]
-    names, trace = argument_names(before.function), before.trace(fixed)
-    candidates = [sizes_near(trace, size, _OFFSET) for size in _SIZES]
-    if verdict and verdict.counterexample:
-        candidates.append(sizes_near(before.trace(_sizes_of(verdict, names) | fixed), _SIZES[0], _OFFSET))
-    tried: list[tuple[tuple[bool, bool], dict[str, int], list[Panel]]] = []
-    for sizes in (dict(items) for items in dict.fromkeys(tuple(each.items()) for each in candidates)):
-        try:
-            with limited(min(clock.remaining(), _RETRY_SECONDS) if tried else clock.remaining()):
-                traces = [side.trace(sizes, names) for side in (before, after) if side]
-                old, *new = (Model("", each.steps, Notation(each.symbols)) for each in traces)
-                found = list(panels(old, new[0] if new else None))
-        except Undecided:
-            if not tried:
-                raise
-            continue
-        faulty = bool(verdict and verdict.refuted) and any(panel.has_fault for panel in found)
-        tried.append(((faulty, any(len(panel.parts) > 1 for panel in found)), sizes, found))
-        if verdict is None or (faulty if verdict.refuted else tried[-1][0][1]):
-            break
-    _, sizes, found = max(tried, key=lambda attempt: attempt[0])
+    sizes, found = _best_view(before, after, _candidates(before, fixed, verdict), verdict)
     gaps = [gap for model in general for gap in model.gaps]
     return Drawing(before.name, [model.lines() for model in general], verdict, sizes, found, gaps)
 
 
-def _sizes_of(verdict: Verdict, names: list[str]) -> dict[str, int]:
-    """The sizes and integers of its counterexample."""
-    assert verdict.counterexample
+def _candidates(before: Kernel, fixed: dict[str, int], verdict: Verdict | None) -> list[dict[str, int]]:
+    """Ever larger sizes, and then those of the counterexample."""
+    trace = before.trace(fixed)
+    found = [sizes_near(trace, size, _OFFSET) for size in _SIZES]
+    if verdict and verdict.counterexample:
+        failing = _sizes_of(verdict.counterexample, argument_names(before.function))
+        found.append(sizes_near(before.trace(failing | fixed), _SIZES[0], _OFFSET))
+    return [sizes for number, sizes in enumerate(found) if sizes not in found[:number]]
+
+
+def _best_view(
+    before: Kernel, after: Kernel | None, candidates: list[dict[str, int]], verdict: Verdict | None
+) -> tuple[dict[str, int], list[Panel]]:
+    """The first that shows the fault of a refuted rewrite; or else more than one part; or else the very first."""
+    refuted = verdict and verdict.refuted
+    views: list[tuple[dict[str, int], list[Panel]]] = []
+    for sizes in candidates:
+        try:
+            with limited(min(clock.remaining(), _RETRY_SECONDS) if views else clock.remaining()):
+                found = _panels(before, after, sizes)
+        except Undecided:
+            if not views:
+                raise
+            continue
+        if not after or any(panel.has_fault if refuted else _is_cut(panel) for panel in found):
+            return sizes, found
+        views.append((sizes, found))
+    return max(views, key=lambda view: any(map(_is_cut, view[1])))
+
+
+def _is_cut(panel: Panel) -> bool:
+    return len(panel.parts) > 1
+
+
+def _panels(before: Kernel, after: Kernel | None, sizes: dict[str, int]) -> list[Panel]:
+    def model(side: Kernel) -> Model:
+        trace = side.trace(sizes, argument_names(before.function))
+        return Model("", trace.steps, Notation(trace.symbols))
+
+    return list(panels(model(before), model(after) if after else None))
+
+
+def _sizes_of(example: Counterexample, names: list[str]) -> dict[str, int]:
+    """Its sizes and integer arguments, by their meanings."""
     sizes: dict[str, int] = {}
-    for name, value in zip(names, verdict.counterexample.inputs):
+    for name, value in zip(names, example.inputs):
         shape = value.get("shape") if isinstance(value, dict) else value
         if isinstance(shape, list):
             sizes |= {f"dim({name}, {axis})": size for axis, size in enumerate(shape)}

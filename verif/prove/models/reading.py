@@ -32,9 +32,8 @@ class Kernel:
     def settable(self) -> dict[str, str]:
         """The parameters that are sizes or arguments, with their meanings."""
         model = self.model()
-        return {
-            name: meaning for name, meaning in model.parameters.items() if meaning in model.notation.symbols.values()
-        }
+        symbols = model.notation.symbols.values()
+        return {name: meaning for name, meaning in model.parameters.items() if meaning in symbols}
 
     def trace(self, sizes: Mapping[str, int] | None = None, names: list[str] | None = None) -> Trace:
         with on_buffers(self.function) as function:

@@ -10,6 +10,7 @@ from verif.core.logic import conjuncts
 from verif.core.sorts import IDEAL_LIMIT, INT
 from verif.core.terms import Term
 from verif.mlir.bindings import ir, plain_ops, run_passes, where
+from verif.mlir.flow import follow
 from verif.mlir.source import argument_names
 from verif.prove.models.steps import Mark, Trace
 from verif.prove.models.tracer import MARK, TENSORS, Tracer
@@ -38,9 +39,8 @@ def on_buffers(function: ir.Operation, marks: Mapping[str, ir.Operation] | None 
     except ir.MLIRError as error:
         first = error.error_diagnostics[0] if error.error_diagnostics else None
         place = (first and where(first.location)) or where(function.location)
-        raise Unsupported(
-            f"{place}: its tensors cannot be given buffers: {first.message if first else error}"
-        ) from None
+        reason = first.message if first else error
+        raise Unsupported(f"{place}: its tensors cannot be given buffers: {reason}") from None
     yield next(op for op in walk(copy) if _FUNCTION in op.attributes)
 
 
@@ -58,7 +58,7 @@ def trace_function(function: ir.Operation, names: list[str], values: Mapping[str
         try:
             with clock.deep(), plain_ops():
                 arguments = [tracer.argument(value, name) for value, name in zip(body.blocks[0].arguments, names)]
-                return tracer.finish(tracer.region(body, arguments))
+                return tracer.finish(follow(tracer, body, arguments))
         except Unsupported as error:
             raise Unsupported(f"{tracer.site if tracer.site.op else where(function.location)}: {error}") from None
 

@@ -69,9 +69,8 @@ def sizes_near(trace: Trace, size: int, offset: int) -> dict[str, int]:
     for symbol, meaning in sorted(trace.symbols.items(), key=lambda item: item[1] not in bounding):
         position = legal.find_dim_by_name(PARAM, names[symbol])
         choices = _plain(isl.Set.from_params(legal).move_dims(_SET, 0, PARAM, position, 1))
-        above = choices.intersect(
-            isl.Set(f"{{ [n] : n >= {size if meaning in bounding or symbol.lo == 0 else offset} }}")
-        )
+        wanted = size if meaning in bounding or symbol.lo == 0 else offset
+        above = choices.lower_bound_val(_SET, 0, isl.Val(str(wanted)))
         (values[symbol],) = _first(choices.lexmax() if above.is_empty() else above)
         legal = legal.fix_val(PARAM, position, isl.Val(str(values[symbol])))
     fixed = {name: values.get(term, term.param) for name, term in trace.sizes.items()}
@@ -81,23 +80,25 @@ def sizes_near(trace: Trace, size: int, offset: int) -> dict[str, int]:
 def panels(before: Model, after: Model | None) -> Iterator[Panel]:
     """One for each statement of BEFORE that runs. Plain copies count only if there is nothing else."""
     running = [each for each in before.statements if each.exact and not each.domain.is_empty()]
-    names = (Names(before), Names(after)) if after else None
     loops = {each.get_tuple_name(IN): each for each in maps_of(before.dependences) if _is_loop(each)}
     drawn = [each for each in running if not is_copy(each)] or running
-    found = {
-        (old, new): relation
-        for old in drawn
-        for new in (after.statements if after else ())
-        if names and (relation := stands_for(old, new, names)) is not None
-    }
+    found = _counterparts(drawn, before, after) if after else {}
     for old in drawn:
-        matches = {new: _plain(relation) for (each, new), relation in found.items() if each is old}
+        matches = {new: relation for (each, new), relation in found.items() if each is old}
         exact = all(access.exact for access in old.writes)
         panel = _Space(old, matches, loops.get(old.name) if exact else None).panel(before.notation)
         for new in matches:
-            taken = _joined(_plain(relation).range() for (_, each), relation in found.items() if each is new)
-            panel.strays += [] if _plain(new.domain).is_subset(taken) else [f"{new.op} at {new.location}"]
+            taken = _joined(relation.range() for (_, each), relation in found.items() if each is new)
+            if not _plain(new.domain).is_subset(taken):
+                panel.strays.append(f"{new.op} at {new.location}")
         yield panel
+
+
+def _counterparts(drawn: list[Statement], before: Model, after: Model) -> dict[tuple[Statement, Statement], isl.Map]:
+    """For each two statements that are the same computation: from the iterations of one to those of the other."""
+    names = Names(before), Names(after)
+    found = {(old, new): stands_for(old, new, names) for old in drawn for new in after.statements}
+    return {pair: _plain(relation) for pair, relation in found.items() if relation is not None}
 
 
 def _is_loop(relation: isl.Map) -> bool:
@@ -131,9 +132,8 @@ class _Space:
     def _edges(self, dim: int, faulty: isl.Set) -> tuple[isl.Set, isl.Set]:
         """The points at which faults begin or end along a dimension, and those at which a new part begins."""
         names = [f"x{k}" for k in range(self.rank)]
-        step = isl.Map(
-            f"{{ [{', '.join(names)}] -> [{', '.join(f'{x} + {int(k == dim)}' for k, x in enumerate(names))}] }}"
-        )
+        moved = [f"{name} + 1" if k == dim else name for k, name in enumerate(names)]
+        step = isl.Map(f"{{ [{', '.join(names)}] -> [{', '.join(moved)}] }}")
         step = step.intersect_domain(self.domain).intersect_range(self.domain)
         fault, part = faulty.apply(step), self.nothing
         for new, relation in self.matches.items():
@@ -200,7 +200,9 @@ class _Space:
         paired = {}
         for point in points:
             place = twins[point].index(point) if twins[point] else 0
-            paired[point] = sorted(runs[point])[place : place + 1 if place + 1 < len(twins[point]) else None]
+            # The last of the twins gets all the runs that are left.
+            end = place + 1 if place + 1 < len(twins[point]) else None
+            paired[point] = sorted(runs[point])[place:end]
         return paired
 
 

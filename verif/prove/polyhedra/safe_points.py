@@ -4,11 +4,10 @@ The two parts must run the iterations of the whole, each once. Then they compute
 gets its value from the same write, and every element that outlives the nest has the same last writer.
 """
 
-import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import cached_property, reduce
+from functools import cached_property
 
 import islpy as isl
 
@@ -18,12 +17,12 @@ from verif.core.terms import Term
 from verif.core.verdict import Verdict
 from verif.prove.models.reductions import in_any_order
 from verif.prove.models.steps import Array, Mark, Trace, counters_of, loads_in
+from verif.prove.polyhedra.cuts import POINT, Cuts, any_of, as_points, in_words, samples, widest
 from verif.prove.polyhedra.model import Model, Statement, union
-from verif.prove.polyhedra.notation import PARAM, Notation, limited, parameters_of
+from verif.prove.polyhedra.notation import Notation, limited
 
-_POINT = "p"
-_ANY = isl.Set(f"[{_POINT}] -> {{ : }}")
-_SAMPLES, _ROUNDS = 3, 6
+#: How often the set of live iterations is narrowed before all are taken to be live.
+_ROUNDS = 6
 _CLOSURE_SECONDS = 0.2
 
 
@@ -54,9 +53,9 @@ def safe_points(trace: Trace, dim: int, reassociate: bool) -> SafePoints:
         raise Undecided(nest.gaps[0])
     if dim and nest.swaps:
         raise Undecided(f"{nest.swaps[0]}: its memrefs take turns, and the second part might start on the wrong turn")
-    notation = Notation(trace.symbols, nest.scope, reserved=[_POINT])
+    notation = Notation(trace.symbols, nest.scope, reserved=[POINT])
     model = Model("", nest.steps, notation, skipped=nest.depth)
-    cuts = _Cuts(notation, loop or nest, 0 if loop else dim, is_loop=loop is not None)
+    cuts = Cuts(notation, loop or nest, 0 if loop else dim, is_loop=loop is not None)
     parts = {each: _part(each, model, nest, loop, dim) for each in model.statements}
     observed = [term for each in trace.obligations for term in each.terms]
     inside = [step for step in nest.steps if len(step.point) > nest.depth]
@@ -71,37 +70,10 @@ def safe_points(trace: Trace, dim: int, reassociate: bool) -> SafePoints:
             broken.append(array.name or f"the array made at {array.site.location}")
             doubt = doubt or ("" if exact else f"which of the accesses to {broken[-1]} matter is not known exactly")
     legal = notation.legal_sizes()
-    points = notation.ordered(_as_points(_any_of(_widest(safe, legal))))
+    points = notation.ordered(as_points(any_of(widest(safe, legal))))
     unsafe = cuts.allowed.subtract(safe).intersect(legal)
-    return SafePoints(points, _words(notation, safe, cuts), notation.meanings(points), doubt, broken, _samples(unsafe))
-
-
-class _Cuts:
-    """What follows from the bounds alone, as sets of the parameters and the point."""
-
-    def __init__(self, notation: Notation, mark: Mark, dim: int, *, is_loop: bool) -> None:
-        lower, upper, step = mark.ranges[dim]
-        points = notation.within(mark.scope)
-        bounds, affine = points.image((lower, upper))
-        if not (affine and points.exact and step.lo == step.hi > 0):
-            raise Undecided("the loop needs a constant step, and bounds that are affine, as do the loops around it")
-        bounds = bounds.range()
-
-        def somewhere(condition: str) -> isl.Set:
-            return isl.Set(f"[{_POINT}] -> {{ [l, u] : {condition} }}").intersect(bounds).params().coalesce()
-
-        def run(start: str, stop: str) -> isl.Set:
-            return isl.Set(f"[p] -> {{ [l, u, i] : {start} <= i < {stop} and (i - {start}) mod {int(step.lo)} = 0 }}")
-
-        whole, first, second = run("l", "u"), run("l", "p"), run("p", "u")
-        parts = first.union(second)
-        wrong = parts.subtract(whole).union(whole.subtract(parts)).union(first.intersect(second))
-        wrong = wrong.project_out(isl.dim_type.set, 2, 1).intersect(bounds).params()
-        #: The parts run the iterations of the whole. An op's slices must be in bounds even if it has no iterations.
-        self.allowed = _ANY.subtract(wrong).coalesce() if is_loop else somewhere("l <= p <= u")
-        #: The loop has iterations; both parts have.
-        self.running = somewhere("l < u") if is_loop else _ANY
-        self.inner = somewhere("l < p < u")
+    words = in_words(notation, safe, cuts)
+    return SafePoints(points, words, notation.meanings(points), doubt, broken, samples(unsafe))
 
 
 def _part(statement: Statement, model: Model, nest: Mark, loop: Mark | None, dim: int) -> isl.Map:
@@ -112,7 +84,7 @@ def _part(statement: Statement, model: Model, nest: Mark, loop: Mark | None, dim
         if loop and between:
             raise Undecided(f"{between[0].site}: each part would make its own copy of this, between the loops")
         position, _ = statement.image([step.point[nest.depth + dim]])
-        return position.apply_range(isl.Map(f"[{_POINT}] -> {{ [i] -> [0] : i < p; [i] -> [1] : i >= p }}"))
+        return position.apply_range(isl.Map("[p] -> { [i] -> [0] : i < p; [i] -> [1] : i >= p }"))
     if counters_of(step.scope) == counters_of(nest.scope) and len(step.point) == nest.depth:
         # What the outermost loop carries is put in place before it, and fetched after it.
         number = int(any(len(other.point) > nest.depth for other in nest.steps[: nest.steps.index(step)]))
@@ -171,6 +143,7 @@ def _reordered(
     before = union(each.schedule for each in parts)
     touched = writes.union(union(access.relation for access in reads))
     conflicts = writes.apply_range(touched.reverse())
+    # The sizes and points at which some conflicting pair changes its order. Elsewhere nothing can differ.
     swapped = conflicts.union(conflicts.reverse()).intersect(part.lex_gt_union_map(part))
     swapped = swapped.intersect(before.lex_lt_union_map(before)).params().coalesce()
     exact = all(access.exact for access in (*reads, *stores))
@@ -181,94 +154,12 @@ def _reordered(
 
     def last_writes(schedule: isl.UnionMap) -> Iterator[isl.UnionMap]:
         for access in reads:
-            info = isl.UnionAccessInfo.from_sink(union([access.relation]).intersect_domain(live)).set_must_source(
-                writes
-            )
+            sinks = union([access.relation]).intersect_domain(live)
+            info = isl.UnionAccessInfo.from_sink(sinks).set_must_source(writes)
             yield info.set_schedule_map(schedule).compute_flow().get_full_must_dependence()
         if liveness.outlives(array):
             yield _last_writers(writes, schedule)
 
     before, after = before.intersect_params(swapped), part.flat_range_product(before).intersect_params(swapped)
     changes = (old.subtract(new).union(new.subtract(old)) for old, new in zip(last_writes(before), last_writes(after)))
-    return _any_of(change.params() for change in changes), exact
-
-
-def _any_of(sets: Iterable[isl.Set]) -> isl.Set:
-    return reduce(isl.Set.union, sets, _ANY.subtract(_ANY))
-
-
-def _widest(found: isl.Set, known: isl.Set) -> list[isl.Set]:
-    """Few and short pieces, which may overlap, whose union is `found` wherever `known` holds."""
-    pieces = []
-    for piece in found.intersect(known).coalesce().compute_divs().get_basic_sets():
-        kept = [isl.BasicSet.from_constraint(each).to_set() for each in piece.get_constraints()]
-        for each in list(kept):
-            others = [other for other in kept if other is not each]
-            kept = others if reduce(isl.Set.intersect, others, known).is_subset(found) else kept
-        pieces.append(reduce(isl.Set.intersect, kept, _ANY).remove_redundancies())
-    for piece in list(pieces):
-        others = [other for other in pieces if other is not piece]
-        pieces = others if piece.intersect(known).is_subset(_any_of(others)) else pieces
-    return pieces
-
-
-def _as_points(found: isl.Set) -> isl.Set:
-    """With the point as a dimension, and no longer a parameter."""
-    found = isl.Set.from_params(found.intersect(_ANY))
-    return found.move_dims(isl.dim_type.set, 0, PARAM, found.find_dim_by_name(PARAM, _POINT), 1)
-
-
-def _samples(unsafe: isl.Set) -> list[int]:
-    found = []
-    for piece in unsafe.get_basic_sets()[:_SAMPLES]:
-        points = _as_points(piece.to_set())
-        points = points.project_out(PARAM, 0, points.dim(PARAM))
-        natural = points.intersect(isl.Set("{ [p] : p >= 0 }"))
-        if not points.is_empty():
-            point = (points.lexmax() if natural.is_empty() else natural.lexmin()).sample_point()
-            found.append(point.get_coordinate_val(isl.dim_type.set, 0).to_python())
-    return list(dict.fromkeys(found))
-
-
-def _words(notation: Notation, safe: isl.Set, cuts: _Cuts) -> str:
-    usual = notation.legal_sizes().intersect(cuts.running)
-    allowed, safe = cuts.allowed.intersect(usual), safe.intersect(usual)
-    if allowed.is_empty() and not usual.is_empty():
-        return "at no point: the bounds of the loop vary, and no one point fits them all"
-
-    def sizes(found: isl.Set) -> isl.Set:
-        found = found.intersect(_ANY)
-        return found.project_out(PARAM, found.find_dim_by_name(PARAM, _POINT), 1).coalesce()
-
-    def said(found: isl.Set, known: isl.Set) -> str:
-        return " or ".join(sorted((_constraints(notation, piece) for piece in _widest(found, known)), key=_brevity))
-
-    whole = said(allowed, usual)
-    if allowed.is_subset(safe):
-        return f"anywhere in its range: {whole}" if not usual.is_empty() else "the loop never has an iteration"
-    troubled = sizes(allowed.subtract(safe))
-    ends = allowed.subtract(cuts.inner).coalesce()
-    if safe.intersect(troubled).is_equal(ends.intersect(troubled)):
-        main, rule = ends, f"only at its ends: {said(ends, usual)}"
-    else:
-        main = safe.gist(troubled).intersect(allowed)
-        rule = f"only where {said(main, usual.intersect(troubled))}"
-    spared = sizes(safe.subtract(main))
-    if spared.is_empty():
-        return rule
-    # Sizes at which the rule already gives every point need no mention.
-    free = _any_of(each for each in _widest(usual.subtract(troubled), usual) if not spared.intersect(each).is_empty())
-    return f"{rule}; but if {said(free, usual)}, anywhere in its range: {whole}"
-
-
-def _brevity(text: str) -> tuple[int, str]:
-    return len(text), text
-
-
-def _constraints(notation: Notation, found: isl.Set) -> str:
-    """A set of parameters in isl's own words. The point comes last, so that it is what gets bounded."""
-    order: Sequence[str] = [*(name for name in notation.parameters.values() if name in parameters_of(found)), _POINT]
-    found = found.coalesce().align_params(isl.Set(f"[{', '.join(order)}] -> {{ : }}").get_space())
-    text = str(found).partition(" : ")[2].removesuffix("}").strip() or "any p"
-    # isl writes a constant first.
-    return re.sub(r"(?<![\w(*])-(\d+) \+ (\w+)(?![\w*])", r"\2 - \1", text)
+    return any_of(change.params() for change in changes), exact
