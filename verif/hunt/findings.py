@@ -8,6 +8,8 @@ from verif.hunt.trial import Trial
 
 #: Ops that only supply values or show a result. Which of them a program has says nothing about its fault.
 _SCAFFOLDING = re.compile(r"\w+\.(yield|load|store|alloca?|empty|fill|constant|index_cast|sitofp|apply)")
+#: After so many sightings of a refutation, the next is shrunk.
+_SHRUNK_AGAIN = (3, 15, 63, 255)
 
 
 @dataclass
@@ -36,7 +38,8 @@ class Findings:
 
     def worth_shrinking(self, trial: Trial) -> bool:
         """One that looks known is counted, and only ever more rarely shrunk, to see if it hides another fault."""
-        if not (known := self._covering(trial)) or (not trial.symptom and known.sightings in (3, 15, 63, 255)):
+        known = self._covering(trial)
+        if not known or (not trial.symptom and known.sightings in _SHRUNK_AGAIN):
             return True
         known.sightings += 1
         return False

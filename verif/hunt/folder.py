@@ -9,7 +9,7 @@ from pathlib import Path
 
 from verif.core.errors import InputError
 from verif.hunt.findings import Finding
-from verif.hunt.trial import AFTER, BEFORE, Trial
+from verif.hunt.trial import AFTER, Trial
 from verif.report.files import replacing
 from verif.report.jsonl import to_line
 from verif.report.text import difference, named_inputs, printable, show_value
@@ -57,7 +57,7 @@ class Folder:
         trial = finding.trial
         name = re.sub(r"[^a-zA-Z0-9]+", "-", f"{finding.number:03}-{trial.kind}-{finding.passes}")[:80].strip("-")
         place = self.path / self._names.setdefault(finding.number, name)
-        files = {BEFORE if trial.verdict else "case.mlir": str(trial.sketch), "report.md": self._report(finding)}
+        files = {trial.file_name: str(trial.sketch), "report.md": self._report(finding)}
         if trial.verdict and trial.verdict.counterexample:
             files[AFTER] = trial.output
             files["input.json"] = json.dumps(trial.verdict.counterexample.inputs) + "\n"
@@ -73,7 +73,7 @@ class Folder:
 
     def _report(self, finding: Finding) -> str:
         trial = finding.trial
-        command = shlex.join([*self.tool, BEFORE if trial.verdict else "case.mlir", *trial.flags])
+        command = shlex.join([*self.tool, trial.file_name, *trial.flags])
         parts = [
             "# " + re.sub(r"([\\`*_\[\]<>&#])", r"\\\1", printable(title(finding))),
             _section("Program", str(trial.sketch), "mlir"),

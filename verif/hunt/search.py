@@ -99,16 +99,19 @@ class Hunt:
         if task.found:
             self._record([task.found, *outcome.results][-1], task.number)
             del self._unshrunk[task.number]
+        elif outcome.results:
+            self._count(outcome.results[0], task.number)
         elif outcome.lost:
             self.counts["unknown"] += 1
             self.reasons[f"the check {outcome.lost}"] += 1
-        for trial in [] if task.found else outcome.results:
-            self.counts[trial.status] += 1
-            if trial.status == "unknown":
-                self.reasons[_without_place(trial.verdict.reason)] += 1
-            if trial.kind and self.findings.worth_shrinking(trial):
-                self._unshrunk[task.number] = trial
-                self._waiting.append(task.number)
+
+    def _count(self, trial: Trial, number: int) -> None:
+        self.counts[trial.status] += 1
+        if trial.verdict and trial.status == "unknown":
+            self.reasons[_without_place(trial.verdict.reason)] += 1
+        if trial.kind and self.findings.worth_shrinking(trial):
+            self._unshrunk[number] = trial
+            self._waiting.append(number)
 
     def _record(self, trial: Trial, origin: int) -> None:
         if finding := self.findings.add(trial, origin):

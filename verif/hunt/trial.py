@@ -32,6 +32,11 @@ class Trial:
     symptom: str = ""
 
     @property
+    def file_name(self) -> str:
+        """Of the program, in the folder of a finding."""
+        return BEFORE if self.verdict else "case.mlir"
+
+    @property
     def kind(self) -> str | None:
         """What sort of finding this is, if it is one."""
         if self.verdict and self.verdict.refuted:
@@ -69,7 +74,7 @@ class Bench:
 
         text, trial = str(sketch), Trial(sketch, flags, "malformed")
         try:
-            parse(text)
+            given = parse(text)
         except InputError:
             return trial
         try:
@@ -83,15 +88,14 @@ class Bench:
         try:
             # Printed in the usual form, so that the locations in a verdict are those of the file in the report.
             output = parse(done.stdout, AFTER).get_asm()
-            if output == parse(text).get_asm():
+            if output == given.get_asm():
                 return replace(trial, status="unchanged")
             pairs = pair_functions(text, output, (BEFORE, AFTER), "f")
             (verdict,) = check_pairs(pairs, (BEFORE, AFTER), self.options)
         except (InputError, Undecided) as error:
             output, verdict = done.stdout, Verdict("unknown", reason=str(error))
-        return replace(
-            trial, status="unknown" if verdict.verdict == "error" else verdict.verdict, output=output, verdict=verdict
-        )
+        status = "unknown" if verdict.verdict == "error" else verdict.verdict
+        return replace(trial, status=status, output=output, verdict=verdict)
 
     def _failure(self, trial: Trial, done: subprocess.CompletedProcess[str]) -> Trial:
         trial = replace(trial, output=done.stderr)

@@ -43,12 +43,9 @@ class _Nests:
         counter = d.fresh("index", first, max(min(bound.high for bound in highs) - 1, first), "i")
         header = f"affine.for {counter} = {_limit('max', lows, counters)} to {_limit('min', highs, counters)}"
         header += f" step {step}" * (step > 1)
-        carried = [d.fresh(d.element) for _ in range(d.pick((1, 1, 2)) * self._odd(0.4))]
-        if carried:
-            starts = commas(f"{value} = {d.datum()}" for value in carried)
-            header += f" iter_args({starts}) -> ({commas([d.element] * len(carried))})"
+        carried, clause = d.carrying(d.pick((1, 1, 2)) * self._odd(0.4))
         results = [d.fresh(d.element) for _ in carried]
-        with d.region(header, results, [counter, *carried]):
+        with d.region(header + clause, results, [counter, *carried]):
             self._body([*counters, counter], depth - 1, carried)
         return results
 

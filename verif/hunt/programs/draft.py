@@ -162,6 +162,12 @@ class Draft:
         self.emit(f"}} {footer}".strip())
         self._scopes[-1] += results
 
+    def carrying(self, count: int) -> tuple[list[Value], str]:
+        """The data that a loop carries, and the clause of its header that starts them."""
+        carried = [self.fresh(self.element) for _ in range(count)]
+        starts = commas(f"{value} = {self.datum()}" for value in carried)
+        return carried, f" iter_args({starts}) -> ({commas([self.element] * count)})" if count else ""
+
     def otherwise(self) -> None:
         self.emit("} else {")
         self._scopes[-1] = []

@@ -39,14 +39,8 @@ def _loop(number: int, extent: int) -> Value:
 
 def _generic(d: Draft, last: Value) -> Value:
     kind, oddness = last.type.kind, d.pick((0, 0, 0.2, 0.5))
-    odd = [size > 0 and d.chance(oddness) for size in last.type.sizes]
-    extents = [size for size, is_odd in zip(last.type.sizes, odd) if not is_odd]
-    extents += [d.size() for _ in range(len(extents) < 3 and (not extents or d.chance(0.4)))]
-    numbers = d.shuffled(range(len(extents))) if d.chance(0.4) else range(len(extents))
-    given = [_loop(number, extent) for number, extent in zip(numbers, extents)]
-    loops, bare = sorted(given, key=str), iter(given)
-    maps = [[fitted(_odd(d, loops), size) if is_odd else next(bare) for size, is_odd in zip(last.type.sizes, odd)]]
-    maps += [_map(d, loops, oddness) for _ in range(d.pick((0, 1, 1, 2)))]
+    loops, first = _loops_over(d, last.type.sizes, oddness)
+    maps = [first, *(_map(d, loops, oddness) for _ in range(d.pick((0, 1, 1, 2))))]
     written = _map(d, loops, oddness / 3)
     if hidden := [loop for loop in loops if not any(loop in row for row in (*maps, written))]:
         # The extent of each loop has to come from some operand.
@@ -63,7 +57,18 @@ def _generic(d: Draft, last: Value) -> Value:
     footer = f"-> {output.type}" * len(results)
     with d.region(f"{header} ins({typed(inputs)}) outs({typed([output])})", results, footer=footer):
         _body(d, len(inputs), len(loops), accumulates)
-    return (*results, output)[0]
+    return results[0] if results else output
+
+
+def _loops_over(d: Draft, sizes: tuple[int, ...], oddness: float) -> tuple[list[Value], list[Value]]:
+    """The loops of an op, and the map by which it reads an operand of these sizes."""
+    odd = [size > 0 and d.chance(oddness) for size in sizes]
+    extents = [size for size, is_odd in zip(sizes, odd) if not is_odd]
+    extents += [d.size() for _ in range(len(extents) < 3 and (not extents or d.chance(0.4)))]
+    numbers = d.shuffled(range(len(extents))) if d.chance(0.4) else range(len(extents))
+    given = [_loop(number, extent) for number, extent in zip(numbers, extents)]
+    loops, bare = sorted(given, key=str), iter(given)
+    return loops, [fitted(_odd(d, loops), size) if is_odd else next(bare) for size, is_odd in zip(sizes, odd)]
 
 
 def _odd(d: Draft, loops: list[Value]) -> Value:

@@ -4,8 +4,10 @@ from verif.hunt.programs.draft import Draft, Value, commas
 from verif.hunt.programs.expressions import applied, expression
 
 _WIDTHS = {"i1": 1, "i8": 8, "i16": 16, "i32": 32, "i64": 64}
+_OVERFLOWING = ("addi", "subi", "muli", "shli")
 _INTEGER_OPS = (
-    *("addi", "subi", "muli", "shli", "andi", "ori", "xori", "shrsi", "shrui", "minsi", "maxsi", "minui", "maxui"),
+    *_OVERFLOWING,
+    *("andi", "ori", "xori", "shrsi", "shrui", "minsi", "maxsi", "minui", "maxui"),
     *("divsi", "divui", "remsi", "remui", "ceildivsi", "ceildivui", "floordivsi"),
 )
 _FLOAT_OPS = ("addf", "subf", "mulf", "divf", "maximumf", "minimumf", "maxnumf", "minnumf")
@@ -23,7 +25,8 @@ def arith_program(d: Draft) -> None:
 
 
 def _operands(d: Draft, last: Value) -> str:
-    return f"{commas(d.pick(((last, other := _operand(d, last.type)), (last, other), (other, last))))} : {last.type}"
+    other = _operand(d, last.type)
+    return f"{commas(d.pick(((last, other), (last, other), (other, last))))} : {last.type}"
 
 
 def _operand(d: Draft, type: str) -> Value:
@@ -53,7 +56,7 @@ def _integer_step(d: Draft, last: Value) -> Value:
             condition = d.op(f"arith.cmpi {d.pick(PREDICATES)}, {_operands(d, last)}", "i1")
             return condition if step == "compare" else d.op(f"arith.select {condition}, {_operands(d, last)}", type)
     name, operands = d.pick(_INTEGER_OPS), _operands(d, last)
-    if name in _INTEGER_OPS[:4] and d.chance(0.25):
+    if name in _OVERFLOWING and d.chance(0.25):
         operands = operands.replace(" :", f" overflow<{d.pick(('nsw', 'nuw'))}> :")
     return d.op(f"arith.{name} {operands}", type)
 

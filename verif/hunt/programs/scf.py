@@ -26,11 +26,8 @@ def _loop(d: Draft, depth: int) -> list[Value]:
     type = d.pick(("index",) * 6 + ("i32", "i8"))
     low, high, step = _range(d, type)
     counter = _counter(d, low, high)
-    carried = [d.fresh(d.element) for _ in range(d.pick((0, 0, 1, 1, 2)))]
-    header = f"scf.for {counter} = {low} to {high} step {step}"
-    if carried:
-        starts = commas(f"{value} = {d.datum()}" for value in carried)
-        header += f" iter_args({starts}) -> ({commas([d.element] * len(carried))})"
+    carried, clause = d.carrying(d.pick((0, 0, 1, 1, 2)))
+    header = f"scf.for {counter} = {low} to {high} step {step}{clause}"
     results = [d.fresh(d.element) for _ in carried]
     with d.region(header + f" : {type}" * (type != "index"), results, [counter, *carried]):
         index = _derived(d, counter) if d.chance(0.5) else counter
