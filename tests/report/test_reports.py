@@ -1,11 +1,12 @@
 import json
 import os
+import subprocess
 from dataclasses import replace
 from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
-from commandline import doubling, program, times
+from commandline import VERIF, doubling, program, times, write_pair
 
 from verif.batch.pairs import Pair, Side
 from verif.batch.records import Record
@@ -103,6 +104,13 @@ def test_junit(tmp_path):
     assert [suite.get(key) for key in ("tests", "failures", "errors", "skipped")] == ["4", "1", "1", "1"]
     assert [[child.tag for child in case] for case in suite] == [[], ["failure"], ["skipped"], ["error"]]
     assert '<img id="injected">' in suite[3][0].text
+
+
+def test_a_report_to_standard_output_keeps_the_log_that_it_goes_to(tmp_path):
+    (log := tmp_path / "log").write_text("earlier\n")
+    with log.open("a") as stream:
+        subprocess.run([*VERIF, "check", *write_pair(tmp_path, "a", times(2)), "--junit", "/dev/stdout"], stdout=stream)
+    assert [line.split()[0] for line in log.read_text().splitlines()[:3]] == ["earlier", "proved", "<?xml"]
 
 
 def test_sarif(tmp_path):

@@ -24,9 +24,10 @@ def replacing(path: str) -> Iterator[BinaryIO]:
     target = os.path.realpath(path)
     draft = os.path.join(os.path.dirname(target), f".verif-{os.urandom(6).hex()}.tmp")
     try:
-        if os.path.exists(path) and not os.path.isfile(path):
-            # A device or a pipe must stay what it is.
-            with open(path, "wb") as file:
+        stream = _stream_to(path)
+        if stream or (os.path.exists(path) and not os.path.isfile(path)):
+            # A device or a pipe must stay what it is, and a log that our output goes to must keep what it holds.
+            with open(os.dup(stream) if stream else path, "wb") as file:
                 yield file
             return
         with open(draft, "xb") as file:
@@ -39,3 +40,12 @@ def replacing(path: str) -> Iterator[BinaryIO]:
     finally:
         with suppress(OSError):
             os.unlink(draft)
+
+
+def _stream_to(path: str) -> int | None:
+    """The descriptor of standard output or error, if it leads to `path`, as it does to `/dev/stdout`."""
+    for descriptor in (1, 2):
+        with suppress(OSError):
+            if os.path.samestat(os.stat(path), os.fstat(descriptor)):
+                return descriptor
+    return None

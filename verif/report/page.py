@@ -1,6 +1,5 @@
 """Verdicts as one HTML page that needs no other file, and no script."""
 
-from html import escape
 from itertools import product
 from math import prod
 from typing import Any
@@ -8,7 +7,8 @@ from typing import Any
 from verif.batch.records import Record
 from verif.core.verdict import Counterexample
 from verif.report.document import Document
-from verif.report.text import difference, listing, named_inputs, printable, show_value, summary, title
+from verif.report.markup import escaped, opening
+from verif.report.text import difference, listing, named_inputs, show_value, summary, title
 
 #: Beyond so many, a proved pair is listed without its programs.
 _PROVED_IN_FULL = 50
@@ -46,13 +46,9 @@ class Page(Document):
     def head(self, note: str) -> str:
         hide = "".join(f"body:has(#{name}:not(:checked)) .{name} {{ display: none }}\n" for name in self.counts)
         boxes = "".join(f'<label><input type="checkbox" id="{name}" checked> {name}</label>' for name in self.counts)
-        return (
-            '<!doctype html>\n<html lang="en">\n<meta charset="utf-8">\n'
-            '<meta name="viewport" content="width=device-width, initial-scale=1">\n'
-            """<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">\n"""
-            f"<title>verif: {summary(self.counts)}</title>\n<style>{_STYLE}{hide}</style>\n"
-            f"<h1>verif: {summary(self.counts)}</h1>\n{_paragraph('', note)}<nav>{boxes}</nav>\n<main>\n"
-        )
+        counts = summary(self.counts)
+        heading = f"<h1>verif: {counts}</h1>\n{_paragraph('', note)}<nav>{boxes}</nav>\n"
+        return f"{opening(counts, _STYLE + hide)}{heading}<main>\n"
 
     def entry(self, record: Record, excuse: str | None) -> str:
         verdict = record.verdict
@@ -60,15 +56,14 @@ class Page(Document):
         aside = ", ".join(filter(None, (excuse, f"{verdict.seconds:.3f} s")))
         parts = [
             f'<details class="{verdict.verdict}"{" open" if verdict.refuted or verdict.counterexample else ""}>',
-            f"<summary><b>{_text(label)}</b> {_text(title(record))} <small>{aside}</small></summary>",
+            f"<summary><b>{escaped(label)}</b> {escaped(title(record))} <small>{aside}</small></summary>",
             _paragraph("", verdict.reason),
             _paragraph("Valid if: ", verdict.valid_if),
             *(_paragraph("Assumes: ", assumption) for assumption in verdict.assumes),
         ]
         if verdict.counterexample:
-            parts.append(
-                _counterexample(verdict.counterexample, "this input" if verdict.refuted else "this input of the layer")
-            )
+            what = "this input" if verdict.refuted else "this input of the layer"
+            parts.append(_counterexample(verdict.counterexample, what))
         if not verdict.proved or self.counts["proved"] <= _PROVED_IN_FULL:
             parts.append(_programs(record))
         return "".join(parts) + "</details>"
@@ -77,24 +72,21 @@ class Page(Document):
         return "\n</main>\n</html>\n"
 
 
-def _text(value: object) -> str:
-    return escape(printable(str(value)))
-
-
 def _paragraph(label: str, text: str | None) -> str:
-    return f"<p>{label}<code>{_text(text)}</code></p>" if text else ""
+    return f"<p>{label}<code>{escaped(text)}</code></p>" if text else ""
 
 
 def _programs(record: Record) -> str:
     columns = []
     for name, text in record.sources().items():
-        lines = "".join(
-            f'<{tag} data-line="{number}">{_text(line)}</{tag}>'
-            for number, line, marked in listing(record.verdict, name, text)
-            for tag in ["mark" if marked else "span"]
-        )
-        columns.append(f"<div><h3>{_text(name)}</h3><pre>{lines}</pre></div>")
+        lines = "".join(_line(*row) for row in listing(record.verdict, name, text))
+        columns.append(f"<div><h3>{escaped(name)}</h3><pre>{lines}</pre></div>")
     return f'<div class="sides">{"".join(columns)}</div>'
+
+
+def _line(number: int, text: str, at_fault: bool) -> str:
+    tag = "mark" if at_fault else "span"
+    return f'<{tag} data-line="{number}">{escaped(text)}</{tag}>'
 
 
 def _counterexample(example: Counterexample, what: str) -> str:
@@ -105,7 +97,7 @@ def _counterexample(example: Counterexample, what: str) -> str:
             grid = _grids(example.shape, {tuple(example.element): gives}, "·", example.element, marked=True)
             outputs.append(_figure(f"{side}: {difference(example)}", grid))
         elif gives:
-            outputs.append(_figure(f"{side}: {difference(example)}".rstrip(": "), f"<code>{_text(gives)}</code>"))
+            outputs.append(_figure(f"{side}: {difference(example)}".rstrip(": "), f"<code>{escaped(gives)}</code>"))
     return "".join(
         f'<h3>{heading}</h3><div class="figures">{"".join(row)}</div>'
         for heading, row in ((f"On {what}", figures), ("The two sides give", outputs))
@@ -114,13 +106,13 @@ def _counterexample(example: Counterexample, what: str) -> str:
 
 
 def _figure(caption: str, body: str) -> str:
-    return f"<figure><figcaption>{_text(caption)}</figcaption>{body}</figure>"
+    return f"<figure><figcaption>{escaped(caption)}</figcaption>{body}</figure>"
 
 
 def _input(name: str, value: Any) -> str:
     shape = value if isinstance(value, list) else value["shape"] if isinstance(value, dict) else None
     if not shape or not prod(shape):
-        return _figure(name, f"<code>{_text(show_value(value))}</code>")
+        return _figure(name, f"<code>{escaped(show_value(value))}</code>")
     if isinstance(value, list):
         return _figure(f"{name}: {show_value(value)}", _grids(shape, {}, "·", [0] * len(shape)))
     if "values" in value:
@@ -139,11 +131,11 @@ def _grids(shape: list[int], cells: dict[Any, Any], default: Any, focus: list[in
 
     def cell(index: tuple[int, ...]) -> str:
         fault = ' class="fault"' if marked and list(index) == focus else ""
-        return f"<td{fault}>{_text(show_value(cells.get(index, default)))}</td>"
+        return f"<td{fault}>{escaped(show_value(cells.get(index, default)))}</td>"
 
     tables = []
     for prefix in outer:
-        caption = f"<caption>[{_text(', '.join(map(str, prefix)))}, :, :]</caption>" if prefix else ""
+        caption = f"<caption>[{escaped(', '.join(map(str, prefix)))}, :, :]</caption>" if prefix else ""
         head = "<tr><th></th>" + "".join(f"<th>{column}</th>" for column in columns) + "</tr>"
         body = "".join(
             f"<tr><th>{row[0] if row else ''}</th>{''.join(cell((*prefix, *row, column)) for column in columns)}</tr>"

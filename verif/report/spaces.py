@@ -1,11 +1,11 @@
 """Iteration spaces before and after a rewrite, as one HTML page that needs no other file, and no script."""
 
 from collections.abc import Sequence
-from html import escape
 from math import hypot
 from typing import TYPE_CHECKING
 
-from verif.report.text import details, printable
+from verif.report.markup import escaped, opening
+from verif.report.text import details
 
 if TYPE_CHECKING:
     from verif.prove.models.drawing import Drawing
@@ -44,10 +44,7 @@ def page(drawings: Sequence["Drawing"]) -> str:
         for name, fill in (("head", "currentColor"), ("red", "var(--fault)"))
     )
     return (
-        '<!doctype html>\n<html lang="en">\n<meta charset="utf-8">\n'
-        '<meta name="viewport" content="width=device-width, initial-scale=1">\n'
-        """<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">\n"""
-        f"<title>verif: iteration spaces</title>\n<style>{_STYLE}</style>\n<h1>Iteration spaces</h1>\n"
+        f"{opening('iteration spaces', _STYLE)}<h1>Iteration spaces</h1>\n"
         f'<svg width="0" height="0" style="position: absolute" aria-hidden="true"><defs>{heads}</defs></svg>\n'
         '<p class="quiet">A dot is an iteration, and an arrow a dependence. Colours are the parts and tiles that run '
         "the iterations. A picture shows one size; only a verdict speaks of all.</p>\n"
@@ -56,22 +53,18 @@ def page(drawings: Sequence["Drawing"]) -> str:
     )
 
 
-def _text(value: object) -> str:
-    return escape(printable(str(value)))
-
-
 def _lines(lines: Sequence[str]) -> str:
-    return "<pre>" + "\n".join(map(_text, lines)) + "</pre>"
+    return "<pre>" + "\n".join(map(escaped, lines)) + "</pre>"
 
 
 def _drawing(drawing: "Drawing") -> str:
     verdict = drawing.verdict
     badge = f' <span class="{verdict.verdict}">{verdict.verdict}</span>' if verdict else ""
-    parts = [f"<h2>@{_text(drawing.function)}{badge}</h2>", _lines(details(verdict)) if verdict else ""]
+    parts = [f"<h2>@{escaped(drawing.function)}{badge}</h2>", _lines(details(verdict)) if verdict else ""]
     if drawing.sizes:
         sizes = ", ".join(f"{name} = {size}" for name, size in sorted(drawing.sizes.items()))
-        parts.append(f"<p>Drawn at {_text(sizes)}.</p>")
-    parts += [f'<p class="unknown">Not drawn: {_text(gap)}</p>' for gap in drawing.gaps]
+        parts.append(f"<p>Drawn at {escaped(sizes)}.</p>")
+    parts += [f'<p class="unknown">Not drawn: {escaped(gap)}</p>' for gap in drawing.gaps]
     parts += [_panel(panel, verdict is not None) for panel in drawing.panels]
     if verdict and verdict.proved and any(panel.has_fault for panel in drawing.panels):
         parts.append("<p>The rewrite is proved, so what is marked in red changes no result.</p>")
@@ -93,7 +86,7 @@ def _panel(panel: "Panel", compared: bool) -> str:
         figures.append(f"<figure><figcaption>After</figcaption>{_grid(panel, after=True)}{_legend(panel)}</figure>")
     elif compared:
         figures.append("<p>No op after the rewrite could be matched with this one.</p>")
-    heading = f'<h3>{_text(panel.title)}</h3><p class="quiet">{" ".join(notes)}</p>'
+    heading = f'<h3>{escaped(panel.title)}</h3><p class="quiet">{" ".join(notes)}</p>'
     return f'{heading}<div class="sides">{"".join(figures)}</div>'
 
 
@@ -109,9 +102,9 @@ def _legend(panel: "Panel") -> str:
         "⇢ dependences reversed": sum(map(panel.is_reversed, panel.arrows)),
     }
     rows = [f'<li class="fault">{name}: {count} here</li>' for name, count in faults.items() if count]
-    rows += [f'<li class="fault">{_text(op)} runs iterations that are not in this space</li>' for op in panel.strays]
-    colours = list(_colours(panel).items())
-    rows += [f'<li><i style="background: {colour}"></i>{_text(part)}</li>' for part, colour in colours[:_LISTED_PARTS]]
+    rows += [f'<li class="fault">{escaped(op)} runs iterations that are not in this space</li>' for op in panel.strays]
+    colours = _colours(panel)
+    rows += [f'<li><i style="background: {colours[x]}"></i>{escaped(x)}</li>' for x in panel.parts[:_LISTED_PARTS]]
     rows += [f"<li>and {len(colours) - _LISTED_PARTS} more</li>"] * (len(colours) > _LISTED_PARTS)
     return f"<ul>{''.join(rows)}</ul>"
 
@@ -141,7 +134,7 @@ def _grid(panel: "Panel", *, after: bool) -> str:
         label = ", ".join(f"{name} = {at}" for name, at in zip(panel.names, point))
         hint = label if parts is None else f"{label}: {'; '.join(parts) or 'missed'}"
         dot = _dot(*centre(point), [_PLAIN] if parts is None else [colours[part] for part in parts])
-        shapes.append(f'<g class="point"><title>{_text(hint)}</title>{dot}</g>')
+        shapes.append(f'<g class="point"><title>{escaped(hint)}</title>{dot}</g>')
     width, height = (max(centre(point)[k] for point in panel.points) + _CELL for k in (0, 1))
     size = f'width="{width}" height="{height}" viewBox="0 0 {width} {height}"'
     return f'<svg {size} role="img" aria-label="iteration space">{"".join(shapes)}</svg>'
