@@ -126,6 +126,18 @@ def test_a_tool_that_hides_its_passes_is_unknown():
     assert verif("opt", "--tool", "no-such-opt").returncode == 2
 
 
+def test_an_empty_value_is_a_value():
+    assert "1 proved" in verif("opt", "--tool", "", "--canonicalize", stdin=times(1)).stderr
+
+
+def test_an_input_that_only_the_tool_can_find_is_unknown(tmp_path):
+    (tmp_path / "a.mlir").write_text(times(1))
+    (tmp_path / "flags").write_text("a.mlir --canonicalize")
+    done = verif("opt", "@flags", cwd=tmp_path)
+    assert (done.returncode, "func.func" in done.stdout, "no pass was checked" in done.stderr) == (3, True, True)
+    assert verif("opt", "--version").returncode == 0
+
+
 def test_the_guides_line_checks_a_lit_suite_and_a_baseline_adopts_it(tmp_path):
     pytest.importorskip("lit")
     tool, file_check = program("mlir-opt-22"), program("FileCheck")

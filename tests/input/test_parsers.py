@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from semantics.kit import function, program
 
 from verif import InputError
-from verif.cli.run import _inputs
+from verif.cli.inputs import read_inputs
 from verif.core import execution
 from verif.core.errors import Undecided
 from verif.core.evaluator.inputs import decode
@@ -123,7 +123,7 @@ INPUTS = st.tuples(TENSORS | JSON, st.just(0) | JSON, st.just(True) | JSON)
 @given(INPUTS | st.fixed_dictionaries({"inputs": INPUTS}, optional={"element": JSON, "shape": JSON}) | st.lists(JSON))
 def test_any_input_is_run_or_refused(value):
     def run(text):
-        found = _inputs(text, None)
+        found = read_inputs(text, None)
         with suppress(Undecided):
             execution.run(program(SOURCE), found.values, element=found.element)
 

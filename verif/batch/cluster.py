@@ -33,7 +33,7 @@ def map_on_cluster(job: Job, items: Iterable[Any], address: str) -> Iterator[Out
 
     def submit_more() -> None:
         for item in islice(waiting, max(_ITEMS_FOR_A_THREAD * max(threads, 2) - len(sent), 0)):
-            future = client.submit(_run_there, job, [item], code_version(), pure=False)
+            future = client.submit(_run_there, job, item, code_version(), pure=False)
             sent[future.key] = item
             running.add(future)
 
@@ -57,7 +57,7 @@ def map_on_cluster(job: Job, items: Iterable[Any], address: str) -> Iterator[Out
             submit_more()
 
 
-def _run_there(job: Job, items: list[Any], version: str) -> Outcome:
+def _run_there(job: Job, item: Any, version: str) -> Outcome:
     """On a Dask worker. The item still gets a process of its own, so its limits hold and its crash stays its own."""
     if version != code_version():
         raise InputError("a Dask worker has another version of verif or of its solvers; install the same everywhere")
@@ -66,5 +66,5 @@ def _run_there(job: Job, items: list[Any], version: str) -> Outcome:
         if worker:
             worker.stop()
         worker = _this_thread.worker = Worker(job)
-    (outcome,) = map_on_workers([worker], items)
+    (outcome,) = map_on_workers([worker], [item])
     return replace(outcome, item=None)

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Generator, Iterator
 from functools import lru_cache
+from typing import NamedTuple
 
 from verif.batch.pairs import Origin, Pair, Side
 from verif.batch.records import Record
@@ -30,12 +31,19 @@ def pairs_of_run(invocation: Invocation, succeeded: bool) -> Generator[Pair | Re
                 yield from _Comparison(step, step.after, source, positions).pairs()
             elif succeeded and not invocation.expects_errors:
                 # Otherwise the pass gave no program, and the tool has said so itself.
-                yield _unknown(source.origin(step, "", 0), "", "the pass failed when it was run again to be watched")
+                yield _unknown(source.origin(step), "", "the pass failed when it was run again to be watched")
         # With no pass to run, a tool that heeds our flags still prints generic form, unless errors were all it had.
         printed = b"" if watched else re.sub(rb"//.*", b"", output.read_bytes()).strip()
         if succeeded and not watched and not _GENERIC_OP.search(printed) and (printed or not invocation.expects_errors):
             reason = f"the tool does not show the IR around its passes when given {' '.join(DUMP_FLAGS)}"
             yield _unknown(Origin(invocation.name, 1, "all passes", 0), "", reason)
+
+
+class _Definition(NamedTuple):
+    line: int
+    #: How many functions of this name come before it.
+    repeat: int = 0
+    arguments: tuple[str, ...] = ()
 
 
 class _Source:
@@ -44,7 +52,7 @@ class _Source:
     def __init__(self, invocation: Invocation) -> None:
         self.name = invocation.name
         self._starts: list[int] = []
-        self._functions: dict[tuple[int, str], tuple[int, int, str]] = {}
+        self._functions: dict[tuple[int, str], _Definition] = {}
         repeats: Counter[str] = Counter()
         line = 1
         for chunk, text in enumerate(part.decode(errors="replace") for part in invocation.chunks()):
@@ -54,18 +62,19 @@ class _Source:
                 line += text.count("\n", counted, found.start())
                 counted = found.start()
                 end = _PAST_SIGNATURE.search(text, found.end())
-                heading = text[found.end() : end.start() if end else len(text)]
-                self._functions.setdefault((chunk, found[1]), (line, repeats[found[1]], heading))
+                arguments = tuple(_ARGUMENT.findall(text, found.end(), end.start() if end else len(text)))
+                self._functions.setdefault((chunk, found[1]), _Definition(line, repeats[found[1]], arguments))
                 repeats[found[1]] += 1
             line += text.count("\n", counted)
 
-    def origin(self, step: Step, function: str, position: int) -> Origin:
+    def definition(self, step: Step, function: str) -> _Definition:
+        """One that a pass made is placed at the start of its chunk."""
         start = self._starts[min(step.chunk, len(self._starts) - 1)]
-        line, repeat, _ = self._functions.get((step.chunk, function), (start, 0, ""))
-        return Origin(self.name, line, step.pass_name, position, repeat)
+        return self._functions.get((step.chunk, function), _Definition(start))
 
-    def arguments(self, step: Step, function: str) -> tuple[str, ...]:
-        return tuple(_ARGUMENT.findall(self._functions.get((step.chunk, function), (0, 0, ""))[2]))
+    def origin(self, step: Step, function: str = "", position: int = 0) -> Origin:
+        found = self.definition(step, function)
+        return Origin(self.name, found.line, step.pass_name, position, found.repeat)
 
 
 class _Comparison:
@@ -73,12 +82,11 @@ class _Comparison:
 
     def __init__(self, step: Step, after: Dump, source: _Source, positions: Counter[tuple[object, ...]]) -> None:
         self._step, self._after, self._source, self._positions = step, after, source, positions
-        self._names = f"<before {step.pass_name}>", f"<after {step.pass_name}>"
 
     def pairs(self) -> Iterator[Pair | Record]:
         step, before, after = self._step, self._step.before, self._after
         if not (before.readable and after.readable):
-            yield _unknown(self._source.origin(step, "", 0), "", "the IR that the tool printed cannot be read")
+            yield _unknown(self._source.origin(step), "", "the IR that the tool printed cannot be read")
             return
         for key, function in before.functions.items():
             # The header spells a name as it is, and the IR with escapes.
@@ -102,7 +110,7 @@ class _Comparison:
         cuts = self._step.before.cut(old), after.cut(new)
         if cuts[0] == cuts[1]:
             return None
-        arguments = self._source.arguments(self._step, old.symbol)
+        arguments = self._source.definition(self._step, old.symbol).arguments
         try:
             (name, old_type, old_text), (_, new_type, new_text) = (_readable(cut, arguments) for cut in cuts)
         except InputError as error:
@@ -110,10 +118,10 @@ class _Comparison:
             return _unknown(origin, old.symbol, f"verif's MLIR cannot read the tool's IR: {message}")
         if old_text == new_text:
             return None
-        pair = Pair(Side(self._names[0], old_text.encode()), Side(self._names[1], new_text.encode()), name, origin)
+        pair = _pair(origin, name, old_text, new_text)
         if old_type != new_type:
             reason = f"the pass changes the signature from {old_type} to {new_type}"
-            return Record(Verdict("unknown", *self._names, name, reason=reason), pair)
+            return Record(Verdict("unknown", *pair.names, name, reason=reason), pair)
         return pair
 
     def _outside_functions(self) -> Iterator[Record]:
@@ -122,7 +130,7 @@ class _Comparison:
         for item in filter(_is_other_code, before.items):
             if before.cut(item) not in remaining:
                 reason = f"the pass changes {item.op}, and only func.func is checked"
-                yield _unknown(self._source.origin(self._step, item.symbol, 0), item.symbol, reason)
+                yield _unknown(self._source.origin(self._step, item.symbol), item.symbol, reason)
                 if not item.symbol:
                     return
 
@@ -139,7 +147,11 @@ def _readable(cut: str, arguments: tuple[str, ...]) -> tuple[str, str, str]:
     return readable(cut, "<dump>", list(arguments))
 
 
+def _pair(origin: Origin, function: str, before: str, after: str) -> Pair:
+    name = origin.pass_name
+    return Pair(Side(f"<before {name}>", before.encode()), Side(f"<after {name}>", after.encode()), function, origin)
+
+
 def _unknown(origin: Origin, function: str, reason: str) -> Record:
-    sides = Side(f"<before {origin.pass_name}>", b""), Side(f"<after {origin.pass_name}>", b"")
-    pair = Pair(*sides, origin=origin)
+    pair = _pair(origin, function, "", "")
     return Record(Verdict("unknown", *pair.names, function, reason=reason), pair)

@@ -35,7 +35,8 @@ def find_tool(named: str | None) -> list[str]:
     """The user's binary, perhaps with words of its own, or else the pass manager that comes with the bindings."""
     if not (named := named or os.environ.get("VERIF_OPT_TOOL")):
         spec = find_spec("iree.compiler")
-        return [str(Path(next(iter((spec and spec.submodule_search_locations) or "")), "_mlir_libs", "iree-opt"))]
+        folder, *_ = (spec and spec.submodule_search_locations) or [""]
+        return [os.path.join(folder, "_mlir_libs", "iree-opt")]
     try:
         words = [named] if shutil.which(named) else shlex.split(named)
     except ValueError:
@@ -71,15 +72,16 @@ class Invocation:
         self._file = next((word for word in alone if word.spelling == ("-",) or os.path.exists(word.spelling[0])), None)
         path = self._file.spelling[0] if self._file else "-"
         self._piped = path == "-" or not (os.path.isfile(path) or os.path.isdir(path))
-        missing = not self._file and any(w is self._words[0] or ".mlir" in w.spelling[0] for w in alone)
+        # Any other word that stands alone may be the value of a flag that we do not know.
+        missing = not self._file and any(word is self._words[0] or ".mlir" in word.spelling[0] for word in alone)
         #: None if there is nothing to read, which is for the tool to explain.
-        self.input: bytes | None = None
-        if not missing and not any(_ONLY_TELLS.fullmatch(word.flag) for word in self._words):
-            if path == "-":
-                self.input = read_stream(sys.stdin.buffer, "<stdin>")
-            elif os.access(path, os.R_OK) and not os.path.isdir(path):
-                self.input = read_file(path)
+        self.input = None if missing or self.only_tells else _content(path)
         self.name = f"<stdin {hashlib.sha256(self.input or b'').hexdigest()[:8]}>" if self._piped else path
+
+    @property
+    def only_tells(self) -> bool:
+        """Whether it asks about the tool, and runs no pass."""
+        return any(_ONLY_TELLS.fullmatch(word.flag) for word in self._words)
 
     @property
     def expects_errors(self) -> bool:
@@ -105,17 +107,11 @@ class Invocation:
         with TemporaryDirectory(prefix="verif-") as folder:
             source, output = Path(folder, "input.mlir"), Path(folder, "output.mlir")
             source.write_bytes(b"\n".join((marker, between_chunks.encode(), marker)).join(self.chunks()))
+            streams = {"stdin": subprocess.DEVNULL, "stderr": subprocess.PIPE}
+            decoding = {"encoding": "utf-8", "errors": "backslashreplace"}
             with (
                 output.open("wb") as sink,
-                self._started(
-                    words,
-                    [*flags, str(source)],
-                    stdin=subprocess.DEVNULL,
-                    stdout=sink,
-                    stderr=subprocess.PIPE,
-                    encoding="utf-8",
-                    errors="backslashreplace",
-                ) as process,
+                self._started(words, [*flags, str(source)], stdout=sink, **streams, **decoding) as process,
             ):
                 yield cast(IO[str], process.stderr), output
 
@@ -136,6 +132,12 @@ class Invocation:
             finally:
                 process.kill()
                 process.wait()
+
+
+def _content(path: str) -> bytes | None:
+    if path == "-":
+        return read_stream(sys.stdin.buffer, "<stdin>")
+    return read_file(path) if os.access(path, os.R_OK) and not os.path.isdir(path) else None
 
 
 def _words(argv: list[str]) -> Iterator[_Word]:

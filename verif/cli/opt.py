@@ -6,13 +6,14 @@ import os
 import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
+from itertools import islice
 from typing import BinaryIO
 
 from verif.batch.pairs import Origin
 from verif.batch.records import Record
 from verif.batch.runner import check_all
 from verif.batch.tool import Invocation, find_tool
-from verif.cli.common import add_proof_flags
+from verif.cli.common import PROVED, UNKNOWN, add_proof_flags
 from verif.cli.reporting import Reporter, add_report_flags, add_worker_flags, settings_from
 from verif.core.errors import InputError
 from verif.report.files import replacing
@@ -36,6 +37,7 @@ def parse_arguments(parser: argparse.ArgumentParser, argv: list[str]) -> argpars
     theirs: list[str] = []
     words = iter(argv)
     for word in words:
+        # As in `-j4` and `--jobs=4`.
         flag = word[:2] if word[2:].isdigit() else word.partition("=")[0]
         if word == "--":
             theirs += words
@@ -44,7 +46,7 @@ def parse_arguments(parser: argparse.ArgumentParser, argv: list[str]) -> argpars
         else:
             ours.append(word)
             if word == flag and action.nargs != 0:
-                ours += filter(None, [next(words, None)])
+                ours += islice(words, 1)
     arguments = parser.parse_args(ours)
     arguments.flags = theirs
     return arguments
@@ -53,7 +55,7 @@ def parse_arguments(parser: argparse.ArgumentParser, argv: list[str]) -> argpars
 def run(arguments: argparse.Namespace) -> int:
     invocation = Invocation(find_tool(arguments.tool), arguments.flags)
     if invocation.input is None:
-        return invocation.run()
+        return _unchecked(invocation, arguments.allow_unknown)
     reporter = Reporter(arguments, sys.stderr, [invocation.name])
     # Under a test runner the log is the report, and `verif report` alone sees enough to write the baseline.
     reporter.silent, reporter.keeps_baseline = bool(arguments.log), not arguments.log
@@ -78,6 +80,15 @@ def run(arguments: argparse.Namespace) -> int:
             first = min(faults, key=lambda origin: origin.position)
             print(printable(f"first at fault: {pass_label(first)}"), file=sys.stderr)
     return status or reporter.exit_code()
+
+
+def _unchecked(invocation: Invocation, allow_unknown: bool) -> int:
+    """The tool answers `--help`, or explains why it has no input. If it finds one after all, that is no proof."""
+    status = invocation.run()
+    if status or invocation.only_tells:
+        return status
+    print("unknown: no pass was checked: give the input as a file name, or on standard input", file=sys.stderr)
+    return PROVED if allow_unknown else UNKNOWN
 
 
 @contextmanager

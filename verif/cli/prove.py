@@ -21,12 +21,7 @@ _VERDICTS = {"confirmed": "proved", "disagreed": "refuted", "timed out": "unknow
 
 def configure(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add(
-        "files",
-        nargs="*",
-        metavar="FILE",
-        help="Python files of theorems, which are run; by default, the built-in ones",
-    )
+    add("files", nargs="*", metavar="FILE", help="Python files of theorems, which are run (the built-in ones)")
     add("--only", action="append", metavar="NAME", help="one theorem, or those about one rewrite")
     add("--controls", action="store_true", help="show how each theorem fails without each side condition")
     add("--recheck", nargs="?", const="", metavar="DIR", help="ask cvc5 too; with DIR, about the certificates there")
@@ -40,6 +35,7 @@ def run(arguments: argparse.Namespace) -> int:
     if arguments.recheck is not None:
         require_cvc5()
     if (arguments.recheck or "").endswith(".py"):
+        # In `--recheck rule.py`, the word is a FILE and not a DIR.
         arguments.files, arguments.recheck = [arguments.recheck, *arguments.files], ""
     if arguments.recheck:
         return _certificates(arguments)
@@ -90,9 +86,8 @@ def _json(outcome: "Outcome") -> str:
     theorem = outcome.theorem
     stated = {"theorem": theorem.name, "about": theorem.about, "scope": theorem.scope}
     found = {"verdict": outcome.verdict, "reason": outcome.reason, "seconds": round(outcome.seconds, 3)}
-    return json.dumps(
-        stated | found | {"claims": [name for name, _ in outcome.questions], "controls": outcome.controls}
-    )
+    asked = {"claims": [name for name, _ in outcome.questions], "controls": outcome.controls}
+    return json.dumps(stated | found | asked)
 
 
 def _certificates(arguments: argparse.Namespace) -> int:

@@ -11,6 +11,7 @@ from verif.core.errors import InputError
 from verif.report.text import details, printable
 
 if TYPE_CHECKING:
+    from verif.prove.polyhedra.safe_points import SafePoints
     from verif.transforms.handles import Handle
     from verif.transforms.schedule import Schedule
 
@@ -28,7 +29,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     def steps(chunks: list["Schedule"]) -> None:
-        schedule, op = chosen_op(chunks, arguments.op)
+        schedule, op = _chosen_op(chunks, arguments.op)
         schedule.split(op, arguments.dim, arguments.at)
 
     if arguments.safe_points:
@@ -45,7 +46,7 @@ def _safe_points(arguments: argparse.Namespace) -> int:
 
     if arguments.output or arguments.assume or arguments.certificate:
         raise InputError("--safe-points changes nothing, so it takes no -o, --assume or --certificate")
-    schedule, op = chosen_op(schedules(arguments), arguments.op)
+    schedule, op = _chosen_op(schedules(arguments), arguments.op)
     subject = {"op": op.name, "location": where(op.op.location), "dim": arguments.dim}
     try:
         found = schedule.safe_points(op, arguments.dim)
@@ -59,19 +60,23 @@ def _safe_points(arguments: argparse.Namespace) -> int:
         points = {"safe_points": str(found.points), "words": found.words, "parameters": found.parameters}
         print(json.dumps(subject | answer | points | {"outside": found.refutation and to_json(found.refutation)}))
     else:
-        lines = [f"{op.name} at {subject['location']} may be split along dimension {arguments.dim}"]
-        lines += [f"  {found.words}", f"  {found.points}"]
-        lines += [f"  {name} is {meaning}" for name, meaning in found.parameters.items()]
-        if found.refutation:
-            lines.append(f"elsewhere a split changes the order of the accesses to {', '.join(found.broken)}")
-            lines += [f"  {line}" for line in details(found.refutation)]
-        if found.doubt:
-            lines.append(f"these points are safe, and others may be: {found.doubt}")
-        print("\n".join(map(printable, lines)))
+        heading = f"{op.name} at {subject['location']} may be split along dimension {arguments.dim}"
+        print("\n".join(map(printable, [heading, *_in_words(found)])))
     return PROVED if found.exact else UNKNOWN
 
 
-def chosen_op(chunks: list["Schedule"], name: str | None) -> tuple["Schedule", "Handle"]:
+def _in_words(found: "SafePoints") -> list[str]:
+    lines = [f"  {found.words}", f"  {found.points}"]
+    lines += [f"  {name} is {meaning}" for name, meaning in found.parameters.items()]
+    if found.refutation:
+        lines.append(f"elsewhere a split changes the order of the accesses to {', '.join(found.broken)}")
+        lines += [f"  {line}" for line in details(found.refutation)]
+    if found.doubt:
+        lines.append(f"these points are safe, and others may be: {found.doubt}")
+    return lines
+
+
+def _chosen_op(chunks: list["Schedule"], name: str | None) -> tuple["Schedule", "Handle"]:
     """The op that `--op` names, or else the only structured op, or else the only loop nest."""
     from verif.transforms import ops
     from verif.transforms.session import choose
