@@ -54,6 +54,16 @@ add("pad", f"%t: {T2}, %l: index", T2, f"""%r = tensor.pad %t nofold low[%l, 0] 
     tensor.yield %v : f32 }} : {T2} to {T2}""", [ramp(2, 2), 2], [ramp(0, 1), 0])  # fmt: skip
 add("concat", f"%a: {T2}, %b: {T2}", T2, f"%r = tensor.concat dim(1) %a, %b, %a : ({T2}, {T2}, {T2}) -> {T2}",
     [ramp(2, 1), ramp(2, 3, start=9)], [ramp(2, 0), ramp(2, 2)])  # fmt: skip
+_E = "tensor<?xindex>"
+add("extents", f"%t: {T3}, %i: index", f"tensor<3xindex>; tensor<2xindex>; {_E}; index; index; index; index", f"""
+    %s = shape.shape_of %t : {T3} -> {_E}
+    %r0 = shape.to_extent_tensor %s : {_E} -> tensor<3xindex>
+    %r1 = shape.const_shape [7, 0] : tensor<2xindex>
+    %one = tensor.from_elements %zero : tensor<f32> %r2 = shape.shape_of %one : tensor<f32> -> {_E}
+    %r3 = shape.rank %s : {_E} -> index
+    %r4 = shape.get_extent %s, %i : {_E}, index -> index
+    %r5 = shape.dim %t, %i : {T3}, index -> index
+    %r6 = shape.num_elements %s : {_E} -> index""", [ramp(2, 3, 4), 1], [ramp(5, 0, 1), 2])  # fmt: skip
 add("elements", f"%t: {T2}, %i: index", f"{T2}; {T1}; index; index; f32", f"""
     %v = tensor.extract %t[%i, %c0] : {T2}
     %r0 = tensor.insert %v into %t[%c0, %i] : {T2}

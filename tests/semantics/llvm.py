@@ -19,7 +19,8 @@ OPT, RUNNER = shutil.which("mlir-opt-22"), shutil.which("mlir-runner-22")
 needs_llvm = pytest.mark.skipif(not (OPT and RUNNER), reason="mlir-opt-22 and mlir-runner-22 are not installed")
 
 _PASSES = (
-    "transform-interpreter,test-transform-dialect-erase-schedule,convert-elementwise-to-linalg,"
+    "transform-interpreter,test-transform-dialect-erase-schedule,"
+    "func.func(shape-to-shape-lowering),convert-shape-to-std,convert-elementwise-to-linalg,"
     "func.func(lower-vector-mask,lower-vector-multi-reduction),"
     "one-shot-bufferize{bufferize-function-boundaries allow-return-allocs-from-loops"
     " function-boundary-type-conversion=identity-layout-map},"

@@ -10,9 +10,10 @@ from itertools import groupby
 from pathlib import Path
 
 from verif.mlir import flow, functions  # noqa: F401  (registers the meanings)
+from verif.mlir.attributes import hidden_properties
 from verif.mlir.bindings import get_indexing_maps, ir
 from verif.mlir.source import parse
-from verif.mlir.translator import MEANINGS, STRUCTURED, hidden_properties
+from verif.mlir.translator import MEANINGS, STRUCTURED
 
 HERE = Path(__file__).parent
 PAGE = HERE.parents[1] / "docs" / "ops.md"
@@ -30,7 +31,7 @@ REFUSED = {
 def declared():
     """The attributes of each op, from the classes that MLIR generates out of its definitions."""
     found = {}
-    for dialect in ("affine", "arith", "cf", "func", "linalg", "math", "memref", "scf", "tensor", "vector"):
+    for dialect in ("affine", "arith", "cf", "func", "linalg", "math", "memref", "scf", "shape", "tensor", "vector"):
         source = inspect.getsource(importlib.import_module(f"iree.compiler.dialects._{dialect}_ops_gen"))
         for part in source.split('OPERATION_NAME = "')[1:]:
             name, text = part.partition('"')[0], part.partition("\nclass ")[0]

@@ -136,6 +136,10 @@ def test_result_of_an_unmodelled_op_may_be_poison():
         (f"%m: {M}", f"%v = vector.load %m[%c0] {{alignment = 16}} : {M}, vector<2xf32>", "attribute `alignment`"),
         ("%m: memref<2x2xf32, strided<[1, 1]>>", "", "overlap"),
         ("%m: memref<4xf32, affine_map<(i) -> (i mod 2)>>", "", "layout"),
+        (f"%m: {M}", f"%i = arith.bitcast %m : {M} to memref<4xi32>", "on memrefs"),
+        ("", f"%k = arith.constant dense<1.0> : {M} memref.store %zero, %k[%c0] : {M}", "a constant memref"),
+        ("%t: tensor<2xf32>", "%s = shape.shape_of %t : tensor<2xf32> -> !shape.shape", "the type !shape.shape"),
+        ("%s: tensor<?xindex>", "%n = shape.num_elements %s : tensor<?xindex> -> index", "a known rank"),
         ("%m: memref<*xf32>", "", "the type memref<*xf32>"),
         (
             "",

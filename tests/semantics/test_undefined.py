@@ -78,7 +78,20 @@ UNDEFINED = {
     ),
     "unpack": (
         f"%d = tensor.empty(%n) : tensor<?x2xf32> %s = linalg.unpack %d {_TILES} into %t : tensor<?x2xf32> -> {T}",
-        *(3, 1, "do not fill"),
+        *(2, 1, "do not fit"),
+    ),
+    "unpack of a spare tile": (
+        f"%d = tensor.empty(%n) : tensor<?x2xf32> %s = linalg.unpack %d {_TILES} into %t : tensor<?x2xf32> -> {T}",
+        *(2, 3, "do not fit"),
+    ),
+    "missing extent": (
+        f"%s = shape.shape_of %m : {M} -> tensor<?xindex>"
+        " %d = shape.get_extent %s, %n : tensor<?xindex>, index -> index",
+        *(0, 1, "index 1 is outside"),
+    ),
+    "extents of another rank": (
+        "%e = tensor.empty(%n) : tensor<?xindex> %s = shape.to_extent_tensor %e : tensor<?xindex> -> tensor<2xindex>",
+        *(2, 3, "3 does not match 2"),
     ),
     "gather": (
         "%i = tensor.from_elements %n : tensor<1x1xindex>"
@@ -147,6 +160,16 @@ UNDEFINED = {
         f"{_IF} %a = memref.alloca(%c4) : {M} {_ALLOC.replace('%a', '%b')} %x = arith.select %p, %a, %b : {M}"
         f" memref.dealloc %x : {M}",
         *(0, 1, "not on the heap"),
+    ),
+    "free of a view": (
+        f"{_IF} {_ALLOC} %s = memref.subview %a[0] [%c4] [1] : {M} to memref<?xf32, strided<[1]>>"
+        f" %v = memref.cast %s : memref<?xf32, strided<[1]>> to {M} %x = arith.select %p, %v, %a : {M}"
+        f" %b = memref.realloc %x : {M} to memref<8xf32>",
+        *(0, 1, "a view is freed"),
+    ),
+    "write after a clone": (
+        f"%a = bufferization.clone %m : {M} to {M} affine.for %i = 0 to %n {{ affine.store %zero, %m[%i] : {M} }}",
+        *(0, 1, "a clone or its source"),
     ),
     "read-only buffer": (
         f"{_IF} %b = bufferization.to_buffer %t read_only : {T} to {M}"

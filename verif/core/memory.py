@@ -1,7 +1,7 @@
 """Memrefs: a buffer is a carried array, and a view of it substitutes indices."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from verif.core.arrays import Index
 from verif.core.sorts import Sort
@@ -23,6 +23,12 @@ class View:
     sort: Sort
     #: From an index of the view to one of the buffer.
     locate: Callable[[Index], Index] = tuple
+    #: Whether a slice, a reshape or the like made it. Such a memref is not the allocation itself, and cannot be freed.
+    derived: bool = False
 
     def through(self, dims: Terms, locate: Callable[[Index], Index]) -> "View":
-        return View(self.buffer, dims, self.sort, lambda index: self.locate(locate(index)))
+        return View(self.buffer, dims, self.sort, lambda index: self.locate(locate(index)), derived=True)
+
+    def cast(self, dims: Terms) -> "View":
+        """The same memref, with other terms for its sizes."""
+        return replace(self, dims=dims)

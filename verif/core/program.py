@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 from itertools import combinations_with_replacement
 from typing import Literal, NamedTuple
 
-from verif.core.logic import all_equal, within
+from verif.core.logic import all_equal, any_of, within
 from verif.core.rewriting import Substitution
-from verif.core.terms import Term, Terms, mask_of, renamed, unused_names
+from verif.core.terms import FALSE, Term, Terms, mask_of, renamed, unused_names
 
 
 class Site(NamedTuple):
@@ -107,10 +107,6 @@ class Argument(NamedTuple):
     value: Term
 
 
-#: Ends the label of an output that only restricts the caller, so AFTER may drop it and may not add it.
-CLONED = "being cloned"
-
-
 class Output(NamedTuple):
     #: "result 0", "argument 2", "effects".
     label: str
@@ -118,6 +114,17 @@ class Output(NamedTuple):
     site: Site
     #: Whether a run shows it. One that does not must be proved equal, but a difference refutes nothing.
     visible: bool = True
+    #: A truth value that only restricts other code, as freeing an argument does. One that is not listed is false.
+    burden: bool = False
+
+
+def comparable(before: list[Output], after: list[Output]) -> tuple[list[Output], list[Output]]:
+    """Outputs that are equal just if AFTER's refine BEFORE's. AFTER may lift a burden, and may not add one."""
+    borne = {output.label: output.value for output in before if output.burden}
+    burdens = [(output, borne.get(output.label, FALSE)) for output in after if output.burden]
+    mine = [output._replace(value=old) for output, old in burdens]
+    theirs = [output._replace(value=any_of([old, output.value])) for output, old in burdens]
+    return mine + [o for o in before if not o.burden], theirs + [o for o in after if not o.burden]
 
 
 @dataclass

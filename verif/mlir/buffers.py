@@ -1,9 +1,9 @@
-"""Who made each buffer, whether it is freed or read-only, and memrefs that are one of several."""
+"""Who made each buffer, whether it is freed, and memrefs that are one of several."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
-from typing import Any, Literal
+from typing import Any
 
 from verif.core.arrays import Index, read
 from verif.core.builder import Builder
@@ -13,10 +13,8 @@ from verif.core.memory import Buffer, View
 from verif.core.scalars import opaque
 from verif.core.sorts import BOOL, WORLD, Sort
 from verif.core.terms import FALSE, TRUE, Term, Terms
+from verif.mlir.bans import Bans
 from verif.mlir.bindings import ir
-
-#: Why a buffer must not be written: the role of that obligation, and what is wrong if it is.
-Ban = tuple[Literal["defined", "modelled"], str]
 
 
 @dataclass
@@ -50,13 +48,16 @@ class Either(View):
         arms = tuple([(condition, view.through(dims, locate)) for condition, view in self.arms])
         return Either(self.buffer, dims, self.sort, arms=arms)
 
+    def cast(self, dims: Terms) -> View:
+        return replace(self, dims=dims, arms=tuple([(condition, view.cast(dims)) for condition, view in self.arms]))
+
 
 @dataclass(frozen=True, eq=False)
 class Bytes(View):
     """The bytes of a buffer that holds the elements of its `memref.view`s instead."""
 
     def through(self, dims: Terms, locate: Callable[[Index], Index]) -> View:
-        return Bytes(self.buffer, dims, self.sort, self.locate)
+        return Bytes(self.buffer, dims, self.sort, self.locate, derived=True)
 
 
 def arms(view: View) -> tuple[tuple[Term, View], ...]:
@@ -92,7 +93,7 @@ class Buffers(Builder):
         #: The owners that were known to have a `memref.view` when this translation began.
         self.viewed = frozenset(hindsight.viewed)
         self.owners: dict[Buffer, ir.Value] = {}
-        self.frozen: dict[Buffer, Ban] = {}
+        self.bans = Bans(self)
         self.globals: dict[str, View] = {}
         #: The open ops that see only the buffers that they name.
         self.narrowed: list[ir.Operation | ir.Block] = []
@@ -101,6 +102,7 @@ class Buffers(Builder):
     def allocate(self, contents: Term, label: str = "", *, mortal: bool = False) -> View:
         view = super().allocate(contents, label, mortal=mortal)
         self._ages[view.buffer] = len(self._ages)
+        self.bans.note_birth(view.buffer)
         return view
 
     def own(self, owner: ir.Value, contents: Term, label: str = "") -> View:
@@ -172,15 +174,15 @@ class Buffers(Builder):
             for condition, arm in view.arms:
                 self.write(arm, index, value, condition)
         else:
-            if view.buffer in self.frozen:
-                role, fault = self.frozen[view.buffer]
-                self.require(FALSE, fault, role=role)
+            self.bans.change(view.buffer, "write", self.site.op)
             super().write(view, index, value)
 
     def free(self, view: View, guard: Term = TRUE) -> None:
-        def release(buffer: Buffer) -> None:
-            owner = self.owners.get(buffer)
-            if maker(owner) == "bufferization.to_buffer":
+        def release(arm: View) -> None:
+            buffer, owner = arm.buffer, self.owners.get(arm.buffer)
+            if arm.derived:
+                self.require(FALSE, "a view is freed, and not the allocation itself")
+            elif maker(owner) == "bufferization.to_buffer":
                 self.require(FALSE, "freeing the buffer of a tensor is not modelled", role="modelled")
             elif owner is None or maker(owner) in ("memref.alloca", "memref.get_global"):
                 self.require(FALSE, "a buffer that is not on the heap is freed")
@@ -190,9 +192,10 @@ class Buffers(Builder):
                 alive = View(buffer.alive, (), BOOL)
                 self.require(self.read(alive, ()), "the buffer has been freed already")
                 self.write(alive, (), FALSE)
+                self.bans.change(buffer, "free", self.site.op)
 
         for condition, arm in arms(view):
-            self.when(both(guard, condition), partial(release, arm.buffer))
+            self.when(both(guard, condition), partial(release, arm))
 
     def record(self, key: tuple[str, int, Any], given: Terms) -> Term:
         """Add an outside effect. `key` is its name, how many of `given` a run shows, and what else tells it apart."""

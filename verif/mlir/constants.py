@@ -1,4 +1,4 @@
-"""Constant attributes as terms, and ops as text."""
+"""Constant attributes as terms."""
 
 import math
 import re
@@ -15,27 +15,13 @@ from verif.core.numerics import compute, rounded
 from verif.core.scalars import number, opaque
 from verif.core.sorts import BOOL, IDEAL_LIMIT, Sort
 from verif.core.terms import Term
+from verif.mlir.attributes import printed
 from verif.mlir.bindings import ir
 from verif.mlir.types import type_of
 
 _NATIVE = ("f16", "f32", "f64", "i1", "i8", "i16", "i32", "i64", "index")
 #: A blob starts with four bytes of alignment.
 _BLOB = re.compile(r'dialect_resources: \{\s*builtin: \{\s*\S.*?: "0x[0-9A-F]{8}([0-9A-F]*)"\s*\}\s*\}')
-
-
-def printed(op: ir.Operation, *, resources: bool = False, brief: bool = False) -> str:
-    """The generic form of an op without its regions. In place, printing would number the values of all its function."""
-    copy = op.clone(ip=False).operation
-    try:
-        return copy.get_asm(
-            large_elements_limit=0 if brief else None,
-            print_generic_op_form=True,
-            use_local_scope=not resources,
-            skip_regions=True,
-            assume_verified=True,
-        )
-    finally:
-        copy.erase()
 
 
 def constant(op: ir.Operation, name: str, mlir: ir.Type) -> Term:

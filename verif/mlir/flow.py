@@ -1,9 +1,6 @@
-"""Regions of several blocks. Without cycles they are nested branches, each of which ends where its paths meet."""
-
-from __future__ import annotations
+"""Regions with free control flow. Without cycles they are nested branches, each of which ends where its paths meet."""
 
 from graphlib import CycleError, TopologicalSorter
-from typing import TYPE_CHECKING
 
 from verif.core import terms as t
 from verif.core.errors import Unsupported
@@ -12,12 +9,10 @@ from verif.core.logic import equal, truth
 from verif.core.sorts import BOOL
 from verif.core.terms import Term
 from verif.mlir.bindings import ir
-
-if TYPE_CHECKING:
-    from verif.mlir.translator import Translator, Value
+from verif.mlir.translator import Translator, Value
 
 #: The terminators that leave a region with their operands as its results, and those that stay inside it.
-EXITS = ("func.return", "scf.yield")
+_EXITS = ("func.return", "scf.yield")
 BRANCHES = ("cf.br", "cf.cond_br", "cf.switch")
 
 
@@ -49,10 +44,10 @@ def _edges(tr: Translator, end: ir.Operation, operands: list[Value]) -> list[tup
     targets = [(block, [next(rest) for _ in block.arguments]) for block in end.successors]
     if end.name != "cf.switch":
         return [(condition, *target) for condition, target in zip((flag, t.TRUE), targets)]
-    if end.operands[0].type.width not in (1, 8, 16, 32, 64):
+    width = end.operands[0].type.width
+    if width not in (1, 8, 16, 32, 64):
         raise Unsupported(f"{tr.site}: its type is not modelled")
     cases = list(end.attributes["case_values"]) if "case_values" in end.attributes else []
-    width = end.operands[0].type.width
     tests = [equal(flag, truth(bool(case)) if flag.sort is BOOL else signed(case, width)) for case in cases]
     return [(test, *target) for test, target in zip((*tests, t.TRUE), (*targets[1:], targets[0]))]
 
@@ -60,7 +55,7 @@ def _edges(tr: Translator, end: ir.Operation, operands: list[Value]) -> list[tup
 def _joins(blocks: list[ir.Block]) -> dict[ir.Block, ir.Block | None]:
     """For each block, the first one that all paths from it pass through. None is the way out."""
     ends = {block: block.operations[-1].operation for block in blocks}
-    if strange := {end.name for end in ends.values()} - {*EXITS, *BRANCHES}:
+    if strange := {end.name for end in ends.values()} - {*_EXITS, *BRANCHES}:
         raise Unsupported(f"the terminator {min(strange)} is not modelled")
     try:
         order = list(TopologicalSorter({block: list(end.successors) for block, end in ends.items()}).static_order())

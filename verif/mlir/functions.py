@@ -2,9 +2,11 @@
 
 from verif.core import clock, sorts
 from verif.core import terms as t
+from verif.core.arrays import choose, read
 from verif.core.builder import DISJOINT
 from verif.core.errors import Unsupported
-from verif.core.memory import View
+from verif.core.logic import negate
+from verif.core.memory import Buffer, View
 from verif.core.program import Argument, Output, Program, Site
 from verif.core.sorts import IDEAL_LIMIT, INT
 from verif.mlir import dialects  # noqa: F401  (registers the meanings)
@@ -12,7 +14,9 @@ from verif.mlir.bindings import ir, plain_ops, where
 from verif.mlir.buffers import Hindsight, arms, maker
 from verif.mlir.dialects.func import refuse_promises
 from verif.mlir.dialects.memref import declare_globals
+from verif.mlir.dialects.shapes import unspecified
 from verif.mlir.dialects.views import as_bytes, new_buffer
+from verif.mlir.flow import follow
 from verif.mlir.layouts import refuse_overlap
 from verif.mlir.opaque import placement, unmodelled
 from verif.mlir.source import argument_names
@@ -53,7 +57,7 @@ def _translate(tr: Translator) -> None:
     if sum(isinstance(value, View) for value in arguments) + len(tr.globals) > 1:
         program.assumes.add(DISJOINT)
     untouched = {view.buffer: tr.memory[view.buffer] for view in tr.globals.values()}
-    results = tr.region(body, arguments)
+    results = follow(tr, body, arguments)
     end = body.blocks[-1].operations[-1]
     tr.site = site = Site("func.return", where(end.location))
     for number, value in enumerate(results):
@@ -62,9 +66,21 @@ def _translate(tr: Translator) -> None:
         if isinstance(value, View):
             program.outputs += _aliasing(tr, number, value, results)
     tr.abandon(0, stack=False)
+    flags = {buffer.alive for buffer in tr.memory}
     for buffer, array in tr.memory.items():
-        if buffer.label and array is not untouched.get(buffer):
-            program.outputs.append(Output(buffer.label, as_bytes(tr, buffer, array), site))
+        if buffer.label and buffer not in flags and array is not untouched.get(buffer):
+            program.outputs += _left_behind(tr, buffer)
+
+
+def _left_behind(tr: Translator, buffer: Buffer) -> list[Output]:
+    """What the caller finds in a buffer of its own. If that is freed, the contents no longer matter."""
+    contents = as_bytes(tr, buffer, tr.memory[buffer])
+    if buffer.alive is None:
+        return [Output(buffer.label, contents, tr.site)]
+    flag = tr.memory[buffer.alive]
+    alive, site = read(flag, ()), tr.program.origins.get(flag, tr.site)
+    kept = choose(alive, contents, unspecified(contents.dims, contents.sort))
+    return [Output(buffer.alive.label, negate(alive), site, burden=True), Output(buffer.label, kept, tr.site)]
 
 
 def _source(end: ir.OpView, number: int) -> Site | None:

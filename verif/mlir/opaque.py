@@ -18,17 +18,18 @@ from verif.core.poison import payload, taint
 from verif.core.scalars import opaque
 from verif.core.sorts import BOOL, INDEX
 from verif.core.terms import Term, Terms
+from verif.mlir.attributes import is_inherent, printed, properties
 from verif.mlir.bindings import ir
 from verif.mlir.buffers import arms
-from verif.mlir.constants import printed
 from verif.mlir.text import STRING
-from verif.mlir.translator import Translator, Value, is_inherent, properties
+from verif.mlir.translator import Translator, Value
 from verif.mlir.types import type_of
 
 #: Ops that, whatever their types and attributes, have no effect and are never undefined.
 PURE = {"builtin.unrealized_conversion_cast", "ub.poison", "tensor.rank", "index.sizeof"}
 _PURE_DIALECTS = {"arith", "math", "complex"}
-_DIVISIONS = ("divsi", "divui", "remsi", "remui")
+#: How the names of their ops end, if they can divide by zero.
+_DIVISIONS = ("divsi", "divui", "remsi", "remui", "ipowi")
 #: Ops that only decide how often, and on what, their regions run. They run them one at a time.
 _SEQUENTIAL = {"scf.while", "scf.for", "scf.if", "scf.index_switch", "affine.for", "affine.if"}
 _SYMBOL = re.compile(rf"{STRING}|(@(?:[\w$.-]+|{STRING})(?:::@(?:[\w$.-]+|{STRING}))*)")
@@ -74,7 +75,8 @@ def effect(tr: Translator, key: tuple[str, Hashable], given: list[Value]) -> Ter
         hidden += [condition, t.const(exposed.index(view.buffer)), *placement(tr, view)]
     world = tr.record((key[0], len(shown), (key, *[buffer.label for buffer in exposed])), (*shown, *hidden))
     for number, buffer in enumerate(exposed):
-        if tr.frozen.get(buffer, ("",))[0] != "defined":
+        tr.bans.change(buffer, "outside", key[0])
+        if buffer not in tr.bans.read_only:
             old = tr.memory[buffer]
             tr.memory[buffer] = opaque(("memory", number), (world, old), old.sort, old.dims)
     return world

@@ -1,6 +1,5 @@
 """Walks MLIR blocks, and gives each op to the function that is registered as its meaning."""
 
-import re
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any, NamedTuple, TypeVar
 
@@ -15,12 +14,10 @@ from verif.core.nests import Body
 from verif.core.program import Site
 from verif.core.sorts import Sort
 from verif.core.terms import Term, Terms
+from verif.mlir.attributes import hidden_properties, is_inherent
 from verif.mlir.bindings import get_indexing_maps, ir, where
 from verif.mlir.boxes import box, unbox
 from verif.mlir.buffers import Buffers, Hindsight, either
-from verif.mlir.constants import printed
-from verif.mlir.flow import follow
-from verif.mlir.text import STRING
 from verif.mlir.types import DYNAMIC, type_of
 
 #: A Term (scalar, tensor or vector) or a View (memref). MLIR's verifier has already checked which.
@@ -96,8 +93,7 @@ class Translator(Buffers):
             self.abandon(older)
 
     def region(self, region: ir.Region, arguments: Iterable[Value] = ()) -> list[Value]:
-        if len(region.blocks) > 1:
-            return follow(self, region, list(arguments))
+        """A region of at most one block, whose terminator its op prescribes. `flow.follow` takes any other."""
         return self.block(region.blocks[0], arguments) if len(region.blocks) else []
 
     def visit(self, op: ir.Operation) -> Site:
@@ -174,7 +170,7 @@ class Translator(Buffers):
         if shape is None or shape == value.dims:
             return value
         self.same_shape(value.dims, shape)
-        return self.view(value, shape, lambda index: index)
+        return value.cast(shape) if isinstance(value, View) else self.view(value, shape, lambda index: index)
 
     def _opened(self, value: Value, ssa: ir.Value) -> Value:
         """A vector that was an element becomes an array again."""
@@ -301,40 +297,3 @@ def segments(op: ir.Operation, operands: list[Value]) -> list[list[Value]]:
     """The operands, in the groups that the op declares."""
     rest = iter(operands)
     return [[next(rest) for _ in range(count)] for count in op.attributes["operandSegmentSizes"]]
-
-
-_inherent: dict[tuple[str, str], bool] = {}
-_hidden: dict[str, tuple[str, ...]] = {}
-_NESTED = re.compile(r"[(<\[{][^()<>\[\]{}]*[)>\]}]")
-
-
-def is_inherent(op: ir.Operation, attribute: str) -> bool:
-    """Whether an attribute is the op's own. Others are discardable, and have no say in its meaning."""
-    if (op.name, attribute) not in _inherent:
-        _inherent[op.name, attribute] = attribute in _own_names(op)
-    return _inherent[op.name, attribute]
-
-
-def hidden_properties(op: ir.Operation) -> tuple[str, ...]:
-    """The properties that are not stored as attributes. Only the op's text shows them, but it always does."""
-    if op.name not in _hidden:
-        _hidden[op.name] = tuple([name for name in _own_names(op) if name not in op.attributes])
-    return _hidden[op.name]
-
-
-def _own_names(op: ir.Operation) -> list[str]:
-    text, found = re.sub(rf"{STRING}|->|>=", "", properties(printed(op, brief=True))), 1
-    while found:
-        text, found = _NESTED.subn("", text)
-    return [entry.partition(" =")[0] for entry in text.split(", ") if entry]
-
-
-def properties(generic: str) -> str:
-    """The part of an op's generic form that lists its own attributes."""
-    text = generic.partition(" <{")[2]
-    depth = 0
-    for token in re.finditer(rf"{STRING}|[{{}}]", text):
-        depth += {"{": 1, "}": -1}.get(token[0], 0)
-        if depth < 0:
-            return text[: token.start()]
-    return text

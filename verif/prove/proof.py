@@ -6,9 +6,7 @@ from itertools import chain
 from typing import NamedTuple
 
 from verif.core import clock
-from verif.core import terms as t
-from verif.core.arrays import splat
-from verif.core.program import CLONED, Obligation, Output, Program, Race, Scope, Site
+from verif.core.program import Obligation, Output, Program, Race, Scope, Site, comparable
 from verif.core.terms import Term, Terms
 from verif.prove.arithmetic.facts import Facts
 from verif.prove.arithmetic.solvers import Solvers
@@ -103,12 +101,10 @@ class Proof:
         yield from self._ask(obligation.site, f"whether it can be that {fault}", holds)
 
     def _outputs(self) -> Iterator[Failure]:
-        mine, theirs = self.before.outputs, self.after.outputs
+        mine, theirs = comparable(self.before.outputs, self.after.outputs)
         if [output.label for output in mine] != [output.label for output in theirs]:
-            mine, theirs = _paired(mine, theirs)
-            if len(mine) != len(theirs):
-                yield Failure(theirs[0].site, "whether both return, free and share the same memory", [])
-                return
+            yield Failure(theirs[0].site, "whether both write, return and share the same memory", [])
+            return
         pairs = [(a, b) for a, b in zip(mine, theirs) if a.value is not b.value]
         if pairs:
             self.site, self.question = pairs[0][1].site, "which intermediate values are the same"
@@ -139,7 +135,7 @@ class Proof:
 def _question(label: str) -> str:
     if label == "effects":
         return "whether the outside effects are the same"
-    return f"{label} on both sides or neither" if label.startswith("whether") else f"whether {label} is the same"
+    return f"{label}, in AFTER alone" if label.startswith("whether") else f"whether {label} is the same"
 
 
 def _inside(scope: Scope, facts: Facts, goals: Goals) -> Facts:
@@ -147,16 +143,3 @@ def _inside(scope: Scope, facts: Facts, goals: Goals) -> Facts:
         term = goals.simplify(term, facts)
         facts = facts.enter(counter, term) if counter else facts.assume(term)
     return facts
-
-
-def _paired(mine: list[Output], theirs: list[Output]) -> tuple[list[Output], list[Output]]:
-    """A side that frees nothing does not say that its arguments are still there, so that is filled in."""
-    mine = [o for o in mine if not o.label.endswith(CLONED) or any(o.label == other.label for other in theirs)]
-    alive = splat(t.TRUE, (), t.TRUE.sort)
-    sides = []
-    for side, other in ((mine, theirs), (theirs, mine)):
-        labels = {output.label for output in side}
-        extra = [o._replace(value=alive) for o in other if o.label not in labels and o.label.endswith("is freed")]
-        sides.append(sorted(side + extra, key=lambda output: output.label))
-    same = [output.label for output in sides[0]] == [output.label for output in sides[1]]
-    return (sides[0], sides[1]) if same else ([], theirs)

@@ -3,6 +3,7 @@
 from verif.mlir.dialects import (  # noqa: F401
     affine,
     bufferization,
+    extents,
     floats,
     func,
     integers,

@@ -11,8 +11,8 @@ from verif.core.logic import all_of, any_of, both, is_zero, less, negate, nonneg
 from verif.core.parallel import parallel
 from verif.core.poison import payload, poisoned, strict, taint
 from verif.core.terms import FALSE, Term, Terms
+from verif.mlir.attributes import printed
 from verif.mlir.bindings import ir
-from verif.mlir.constants import printed
 from verif.mlir.dialects import transfers
 from verif.mlir.dialects.handover import counted_loop
 from verif.mlir.dialects.reductions import ATOMIC_KINDS, combine, identity

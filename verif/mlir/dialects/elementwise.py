@@ -4,10 +4,11 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from verif.core.errors import Unsupported
+from verif.core.memory import View
 from verif.core.sorts import Sort
 from verif.core.terms import Term
 from verif.mlir.bindings import ir
-from verif.mlir.translator import Translator, meaning
+from verif.mlir.translator import Translator, Value, meaning
 from verif.mlir.types import flags, type_of
 
 
@@ -26,7 +27,9 @@ class Scalar(NamedTuple):
         return flags(attributes[attribute]) if attribute in attributes else frozenset()
 
 
-def each_element(tr: Translator, op: ir.Operation, operands: list[Term], compute: Callable[..., Term]) -> list[Term]:
+def each_element(tr: Translator, op: ir.Operation, operands: list[Value], compute: Callable[..., Term]) -> list[Term]:
+    if any(isinstance(operand, View) for operand in operands):
+        raise Unsupported("it is not modelled on memrefs")
     of, arrays = type_of(op.operands[-1].type).sort, [operand for operand in operands if operand.shape is not None]
 
     def one(use: Scalar) -> Term:

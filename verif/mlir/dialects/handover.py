@@ -64,7 +64,7 @@ class _Handover:
         for k, view in self.latest.items():
             new = yielded[k]
             plain = type(new) is View and new.dims == view.dims and not tr.escapes(new.buffer)
-            if not plain or sum(new is other for other in yielded) > 1 or new.buffer in tr.frozen:
+            if not plain or sum(new is other for other in yielded) > 1 or new.buffer in tr.bans:
                 raise Unsupported("this way of passing a new memref to the next iteration is not modelled")
             for old, fresh in zip(tr.reached(view), tr.reached(new)):
                 tr.memory[old] = tr.memory[fresh]

@@ -70,6 +70,8 @@ def pure(*names: str, attributes: str = "") -> Callable[[Callable[..., Term]], o
 
 @meaning("arith.constant", "index.constant", "index.bool.constant", attributes="value")
 def _constant(tr: Translator, op: ir.Operation, _: list[Value]) -> Value:
+    if type_of(op.result.type).memref:
+        raise Unsupported("a constant memref is not modelled")
     return constant(op, "value", op.result.type)
 
 
@@ -89,6 +91,7 @@ def _choice(_: Scalar, condition: Term, then: Term, otherwise: Term) -> Term:
 def _select(tr: Translator, op: ir.Operation, operands: list[Value]) -> Value:
     condition, then, otherwise = operands
     if not isinstance(then, View):
+        # Even under one condition the shapes must agree: the op is elementwise, and is lowered as such.
         return each_element(tr, op, operands, _choice)
     tr.require(negate(poisoned(condition)), "a memref that is poison is not modelled", role="modelled")
     return either(payload(condition), then, otherwise)

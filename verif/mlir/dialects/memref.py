@@ -12,7 +12,7 @@ from verif.mlir.bindings import ir
 from verif.mlir.buffers import arms
 from verif.mlir.constants import constant
 from verif.mlir.dialects.reductions import ATOMIC_KINDS, combine
-from verif.mlir.dialects.shapes import copy, position, sizes
+from verif.mlir.dialects.shapes import copy, position, sizes, unspecified
 from verif.mlir.dialects.views import new_buffer
 from verif.mlir.layouts import given, is_row_major, refuse_overlap
 from verif.mlir.translator import Translator, Value, meaning, segments
@@ -26,7 +26,7 @@ def _alloc(tr: Translator, op: ir.Operation, operands: list[Value]) -> Value:
     if symbols:
         raise Unsupported("a layout with symbols is not modelled")
     refuse_overlap(tr, op.result.type)
-    return new_buffer(tr, op.result, splat(poison(sort, unspecified=True), sizes(tr, static, dynamic), sort))
+    return new_buffer(tr, op.result, unspecified(sizes(tr, static, dynamic), sort))
 
 
 @meaning("memref.realloc", attributes="alignment")
@@ -42,13 +42,8 @@ def _realloc(tr: Translator, op: ir.Operation, operands: list[Value]) -> Value:
     return tr.own(op.result, contents)
 
 
-_VIEWS = ("memref.subview", "memref.view", "memref.expand_shape", "memref.collapse_shape", "memref.transpose")
-
-
 @meaning("memref.dealloc")
 def _dealloc(tr: Translator, op: ir.Operation, operands: list[Value]) -> None:
-    if getattr(op.operands[0].owner, "name", "") in _VIEWS:
-        raise Unsupported("freeing a view is not modelled")
     tr.free(operands[0])
 
 
@@ -129,5 +124,5 @@ def _get_global(tr: Translator, op: ir.Operation, _: list[Value]) -> View:
         tr.hindsight.globals[name] = variable
         return view
     view = tr.own(op.result, _initial(variable) or _on_entry(name, variable))
-    tr.frozen[view.buffer] = "defined", "a constant global is written"
+    tr.bans.read_only[view.buffer] = "a constant global is written"
     return view

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from verif.core import terms as t
 from verif.core.integers import ceil_divide
-from verif.core.logic import all_of, at_most, equal, ite, less
+from verif.core.logic import all_of, equal, ite, less
 from verif.core.terms import Term, Terms
 from verif.mlir.bindings import ir
 from verif.mlir.dialects.shapes import deliver
@@ -20,7 +20,10 @@ class _Tiling(NamedTuple):
     order: list[int]
 
 
-def _tiling(tr: Translator, op: ir.Operation, dynamic: list[Term], plain: Terms, packed: Terms) -> _Tiling:
+def _tiling(
+    tr: Translator, op: ir.Operation, dynamic: list[Term], plain: Terms, packed: Terms, *, padded: bool
+) -> _Tiling:
+    """If `padded`, the last tile of a dimension may be partly padding. No tile may be all padding."""
     attributes = op.attributes
     tiles = dict(zip(attributes["inner_dims_pos"], tr.mixed(attributes["static_inner_tiles"], dynamic, "a tile size")))
     order = list(attributes.get("outer_dims_perm", ())) or list(range(len(plain)))
@@ -28,7 +31,11 @@ def _tiling(tr: Translator, op: ir.Operation, dynamic: list[Term], plain: Terms,
         tr.require(less(0, tile), "a tile size is {}", tile)
     tr.same_shape(packed[len(plain) :], list(tiles.values()))
     for d, outer in zip(order, packed):
-        tr.same_shape([outer], [] if d in tiles else [plain[d]])
+        if d in tiles:
+            fits = equal(outer, ceil_divide(plain[d], tiles[d])) if padded else equal(outer * tiles[d], plain[d])
+            tr.require(fits, "{} tiles of {} do not fit a dimension of size {}", outer, tiles[d], plain[d])
+        else:
+            tr.same_shape([outer], [plain[d]])
     return _Tiling(tiles, order)
 
 
@@ -36,11 +43,7 @@ def _tiling(tr: Translator, op: ir.Operation, dynamic: list[Term], plain: Terms,
 def _pack(tr: Translator, op: ir.Operation, operands: list[Value]) -> Value:
     [source], [target], padding, dynamic = segments(op, operands)
     plain, packed = shaped(source).dims, shaped(target).dims
-    tiles, order = _tiling(tr, op, dynamic, plain, packed)
-    for d, tile in tiles.items():
-        outer = packed[order.index(d)]
-        fits = equal(outer, ceil_divide(plain[d], tile)) if padding else equal(outer * tile, plain[d])
-        tr.require(fits, "{} tiles of {} do not fit a dimension of size {}", outer, tile, plain[d])
+    tiles, order = _tiling(tr, op, dynamic, plain, packed, padded=bool(padding))
 
     def element(index: Terms) -> Term:
         at = [index[order.index(d)] for d in range(len(plain))]
@@ -58,10 +61,7 @@ def _pack(tr: Translator, op: ir.Operation, operands: list[Value]) -> Value:
 def _unpack(tr: Translator, op: ir.Operation, operands: list[Value]) -> Value:
     source, target, *dynamic = operands
     packed, plain = shaped(source).dims, shaped(target).dims
-    tiles, order = _tiling(tr, op, dynamic, plain, packed)
-    for d, tile in tiles.items():
-        outer = packed[order.index(d)]
-        tr.require(at_most(plain[d], outer * tile), "{} tiles of {} do not fill a size of {}", outer, tile, plain[d])
+    tiles, order = _tiling(tr, op, dynamic, plain, packed, padded=True)
 
     def element(at: Terms) -> Term:
         return tr.read(source, [*(at[d] // tiles.get(d, t.ONE) for d in order), *(at[d] % tiles[d] for d in tiles)])

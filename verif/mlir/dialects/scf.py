@@ -14,6 +14,7 @@ from verif.mlir.bindings import ir
 from verif.mlir.dialects.handover import counted_loop
 from verif.mlir.dialects.integers import fitted, signed, unsigned
 from verif.mlir.dialects.shapes import copy, slice_of
+from verif.mlir.flow import follow
 from verif.mlir.translator import Translator, Value, meaning, segments, shaped
 from verif.mlir.types import flags, type_of
 
@@ -62,7 +63,7 @@ def _switch(tr: Translator, op: ir.Operation, operands: list[Value]) -> list[Val
 
 @meaning("scf.execute_region", attributes="no_inline")
 def _execute_region(tr: Translator, op: ir.Operation, _: list[Value]) -> list[Value]:
-    return tr.region(op.regions[0])
+    return follow(tr, op.regions[0], [])
 
 
 @meaning("scf.forall", attributes="staticLowerBound staticUpperBound staticStep mapping")

@@ -4,12 +4,14 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from verif.core import terms as t
-from verif.core.arrays import Index, store
+from verif.core.arrays import Index, splat, store
 from verif.core.errors import Unsupported
 from verif.core.integers import delinearize, linearize, product
 from verif.core.logic import all_equal, all_of, at_most, between, both, implies, less, nonnegative, within
 from verif.core.memory import View
 from verif.core.nests import nest
+from verif.core.poison import poison
+from verif.core.sorts import Sort
 from verif.core.terms import Term, Terms
 from verif.mlir.bindings import ir
 from verif.mlir.translator import Loop, Translator, Value, meaning, segments, shaped
@@ -26,6 +28,11 @@ def sizes(tr: Translator, static: Sequence[int] | None, dynamic: Sequence[Term])
     for size in shape:
         tr.require(nonnegative(size), "a size is {}", size)
     return shape
+
+
+def unspecified(shape: Terms, sort: Sort) -> Term:
+    """The contents of fresh memory."""
+    return splat(poison(sort, unspecified=True), shape, sort)
 
 
 def position(tr: Translator, source: Value, index: Sequence[Term]) -> Terms:

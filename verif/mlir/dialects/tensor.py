@@ -11,7 +11,7 @@ from verif.core.nests import nest
 from verif.core.poison import poison
 from verif.core.terms import Term, Terms
 from verif.mlir.bindings import ir
-from verif.mlir.dialects.shapes import SLICE, position, require_distinct, sizes, slice_of, write_each
+from verif.mlir.dialects.shapes import SLICE, position, require_distinct, sizes, slice_of, unspecified, write_each
 from verif.mlir.translator import Translator, Value, meaning, segments, shaped
 from verif.mlir.types import type_of
 
@@ -19,7 +19,7 @@ from verif.mlir.types import type_of
 @meaning("tensor.empty")
 def _empty(tr: Translator, op: ir.Operation, operands: list[Value]) -> Value:
     sort, static, _ = type_of(op.result.type)
-    return splat(poison(sort, unspecified=True), sizes(tr, static, operands), sort)
+    return unspecified(sizes(tr, static, operands), sort)
 
 
 @meaning("tensor.splat")

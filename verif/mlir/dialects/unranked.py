@@ -4,7 +4,7 @@ from verif.core import terms as t
 from verif.core.arrays import read, tabulate
 from verif.core.errors import Unsupported
 from verif.core.integers import maximum, product
-from verif.core.logic import equal, ite, nonnegative, within
+from verif.core.logic import equal, ite, nonnegative, pick, within
 from verif.core.poison import payload
 from verif.core.scalars import opaque
 from verif.core.sorts import BOOL, INDEX
@@ -32,6 +32,14 @@ def _sizes(value: Term) -> Term:
     shape = (maximum(payload(opaque(("rank",), (value,), INDEX)), t.ZERO),)
     entries = opaque(("sizes",), (value,), INDEX, shape)
     return tabulate(shape, INDEX, lambda at: maximum(payload(read(entries, at)), t.ZERO), [value])
+
+
+def extents(tr: Translator, value: Value) -> Term:
+    """The shape of a tensor or a memref, as an array."""
+    source = _opened(value)
+    if _is_unranked(source):
+        return _sizes(source)
+    return tr.tabulate((t.const(len(source.dims)),), INDEX, lambda at: pick(at[0], [*source.dims] or [t.ZERO]))
 
 
 @meaning("tensor.rank", "memref.rank")

@@ -1,18 +1,26 @@
 """The ops of `memref` that see the same memory in another way."""
 
 from verif.core import terms as t
-from verif.core.arrays import Index, splat
+from verif.core.arrays import Index
 from verif.core.errors import Unsupported
 from verif.core.integers import linearize, product
 from verif.core.logic import any_of, at_most, both, equal, inside, is_zero, nonnegative
 from verif.core.memory import Buffer, View
-from verif.core.poison import poison
 from verif.core.scalars import opaque
 from verif.core.sorts import Sort, integer
 from verif.core.terms import Term, Terms
 from verif.mlir.bindings import ir
 from verif.mlir.buffers import Bytes, maker, only
-from verif.mlir.dialects.shapes import SLICE, collapse, groups_of, kept_dimensions, sizes, slice_bounds, split_index
+from verif.mlir.dialects.shapes import (
+    SLICE,
+    collapse,
+    groups_of,
+    kept_dimensions,
+    sizes,
+    slice_bounds,
+    split_index,
+    unspecified,
+)
 from verif.mlir.layouts import Layout, is_row_major, layout_of_argument, layout_of_type, static_layout
 from verif.mlir.translator import Translator, Value, meaning, segments
 from verif.mlir.types import DYNAMIC, affine_map, type_of
@@ -122,7 +130,10 @@ def _collapse(tr: Translator, op: ir.Operation, operands: list[Value]) -> Value:
 
 
 def _from_base(tr: Translator, source: View, shape: Terms, layout: Layout) -> View:
-    """A view that has `layout` from the base of the allocation behind `source`."""
+    """A view that has `layout` from the base of the allocation behind `source`.
+
+    It can be freed: that is how MLIR's own passes free a buffer of which they have only a view.
+    """
     buffer = only(source).buffer
     owner, whole = tr.owners.get(buffer), tr.memory[buffer].dims
     if owner in tr.hindsight.viewed:
@@ -182,9 +193,7 @@ def new_buffer(tr: Translator, owner: ir.Value, contents: Term, label: str = "")
         raise Unsupported("the bytes behind a `memref.view` are not modelled")
 
     shape = (contents.dims[0] // (sort.width // 8),)
-    held = (
-        opaque(("elements",), (contents,), sort, shape) if label else splat(poison(sort, unspecified=True), shape, sort)
-    )
+    held = opaque(("elements",), (contents,), sort, shape) if label else unspecified(shape, sort)
     return Bytes(tr.own(owner, held, label).buffer, contents.dims, contents.sort, refuse)
 
 
@@ -214,7 +223,7 @@ def _view(tr: Translator, op: ir.Operation, operands: list[Value]) -> Value:
     uses.add(sort)
     if owner not in tr.viewed:
         # This translation is void, but goes on so that it finds the other views too.
-        return tr.own(op.result, splat(poison(sort), shape, sort))
+        return tr.own(op.result, unspecified(shape, sort))
     if not isinstance(source, Bytes) or len(uses) > 1:
         raise Unsupported("bytes that are used as several types are not modelled")
     shift, size = tr.control(shift, "the shift"), sort.width // 8
@@ -225,4 +234,4 @@ def _view(tr: Translator, op: ir.Operation, operands: list[Value]) -> Value:
         tr.require(inside([at], [source.dims[0] // size]), "element {} is outside the bytes that are viewed", at)
         return [at]
 
-    return View(source.buffer, shape, sort, locate)
+    return View(source.buffer, shape, sort, locate, derived=True)

@@ -15,7 +15,7 @@ from verif.core.evaluator.machine import Conditions, Machine
 from verif.core.evaluator.storage import flatten, spread, unflatten
 from verif.core.execution import effects
 from verif.core.leeway import is_close
-from verif.core.program import Output, Program, Site
+from verif.core.program import Output, Program, Site, comparable
 from verif.core.sorts import WORLD, Sort
 from verif.core.verdict import Kind
 from verif.prove.arithmetic.samples import scrambled
@@ -47,9 +47,10 @@ def _functions(program: Program) -> set[tuple[str, tuple[str, ...]]]:
 class Replay:
     def __init__(self, before: Program, after: Program, *, reassociate: bool) -> None:
         self.before, self.after, self.reassociate = before, after, reassociate
-        theirs = {output.label: output for output in after.outputs}
-        self.ranks = {output.label: len(output.value.shape or ()) for output in before.outputs}
-        self.pairs = [(a, theirs[a.label]) for a in before.outputs if a.visible and a.label in theirs]
+        mine, theirs = comparable(before.outputs, after.outputs)
+        twins = {output.label: output for output in theirs}
+        self.ranks = {output.label: len(output.value.shape or ()) for output in mine}
+        self.pairs = [(a, twins[a.label]) for a in mine if a.visible and a.label in twins]
 
     @cached_property
     def _used(self) -> tuple[set[tuple[str, tuple[str, ...]]], ...]:
