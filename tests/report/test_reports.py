@@ -99,6 +99,14 @@ def test_a_log_reads_back_and_a_damaged_line_is_an_error(tmp_path):
     assert cut.reason.startswith(f"{log}:6: ")
 
 
+@pytest.mark.parametrize("damage", [{"values": 5}, {"at": 5}, {"at": [[5, 1]]}, {"at": [5]}, {"shape": ["x"]}])
+def test_a_logged_tensor_of_the_wrong_form_is_an_error(tmp_path, damage):
+    line = json.loads(record_line(RECORDS[1]))
+    line["counterexample"]["inputs"][0] = {"shape": [1]} | damage
+    (log := tmp_path / "log.jsonl").write_text(json.dumps(line))
+    assert [record.verdict.verdict for record in read_log(str(log))] == ["error"]
+
+
 def test_junit(tmp_path):
     suite = ElementTree.parse(written(JUnit, tmp_path / "tests.xml")).find("testsuite")
     assert [suite.get(key) for key in ("tests", "failures", "errors", "skipped")] == ["4", "1", "1", "1"]

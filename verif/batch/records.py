@@ -73,5 +73,6 @@ def known_fields(kind: type, data: dict[str, Any]) -> dict[str, Any]:
 def _is_input(value: Any) -> bool:
     """A scalar, a shape or a tensor, as far as reports look into it."""
     if isinstance(value, dict):
-        return _is_input(list(value["shape"])) and all(_is_input(list(index)) for index, _ in value.get("at", ()))
+        indices = [value["shape"], *[index for index, _ in value.get("at", ())]]
+        return isinstance(value.get("values", []), list) and all(_is_input(list(index)) for index in indices)
     return not isinstance(value, list) or all(isinstance(size, int) for size in value)
