@@ -155,3 +155,16 @@ def test_only_a_slice_has_a_producer_to_fuse():
     schedule.tile(schedule.find("linalg.matmul"), [2])
     with pytest.raises(verif.Refused, match=r"is not a tensor\.extract_slice"):
         schedule.fuse_producer(schedule.find("affine.min"))
+
+
+def test_a_producer_is_fused_into_a_given_loop():
+    schedule = verif.Schedule("""!t = tensor<?xf32>
+    func.func @f(%a: !t, %out: !t) -> !t {
+      %x = linalg.exp ins(%a : !t) outs(%out : !t) -> !t
+      %y = linalg.tanh ins(%x : !t) outs(%out : !t) -> !t
+      return %y : !t
+    }""")
+    (loop,) = schedule.tile(schedule.find("linalg.tanh"), [4]).loops
+    with pytest.raises(verif.Refused, match="takes no slice"):
+        schedule.fuse_into(schedule.find("func.return"), loop)
+    assert schedule.fuse_into(schedule.find("linalg.exp"), loop) == [schedule.find("linalg.exp", within=loop)]

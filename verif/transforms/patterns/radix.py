@@ -7,8 +7,8 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from verif.mlir.attributes import printed
 from verif.mlir.bindings import ir
-from verif.mlir.constants import printed
 from verif.transforms import build, index, ops
 from verif.transforms.index import Index
 from verif.transforms.patterns import indices

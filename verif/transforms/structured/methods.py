@@ -140,7 +140,8 @@ class StructuredMethods(Session):
     def fuse_into(self, producer: Handle, loop: Handle) -> list[Handle]:
         """Computes `producer` inside `loop`, at each slice that the loop takes of it. Returns the new ops."""
         source, inside = self.handles.resolve(producer), ops.walk(self.handles.resolve(loop))
-        found = [self.handles.of(op) for op in inside if fuse_producer.producer_of(op) == source]
+        sliced = ((op, fuse_producer.producer_of(op)) for op in inside)
+        found = [self.handles.of(op) for op, whole in sliced if whole is not None and whole == source]
         if not found:
             raise Refused.because(f"{ops.describe(inside[0])} takes no slice of {source.name}")
         fused = [self.fuse_producer(found[0])]
