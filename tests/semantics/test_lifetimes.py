@@ -18,6 +18,7 @@ _COPY = f"%copy = memref.alloc() : {M} memref.copy %m, %copy : {M} to {M}\n"
 _SHARE = f"%t = bufferization.to_tensor <> : {M} to {T}\n"
 _SEE = f"func.call @see(%m) : ({M}) -> ()\n"
 _STORE = f"memref.store %x, %m[%c0] : {M}\n"
+_LEND = f"%a = memref.alloca() : {M} func.call @see(%a) : ({M}) -> ()"
 _LOOP = "scf.for %i = %c0 to %n step %c1 {{ {} }}"
 
 
@@ -32,6 +33,10 @@ HAZARDS = {
     "outside code may write what a tensor shares": (_COPY + _SHARE + _SEE, "%copy", "%m", "@see can change"),
     "it does so in the next iteration": (_LOOP.format(_SEE + _COPY + _SHARE), "%copy", "%m", "@see can change"),
     "what a tensor shares is freed": (f"{_COPY} {_SHARE} memref.dealloc %m : {M}", "%copy", "%m", "is freed while"),
+    "outside code may keep what was on the stack": (
+        f"<> {_SEE}",
+        *(_LEND, f"memref.alloca_scope {{ {_LEND} }}", "past the end"),
+    ),
     "the next iteration writes it": (_LOOP.format(_STORE + _COPY + _SHARE), "%copy", "%m", "may share"),
     "the next outer iteration writes it": (
         _LOOP.format(_STORE + _LOOP.format(_COPY + _SHARE).replace("%i ", "%j ")),
@@ -68,7 +73,7 @@ def test_a_new_hazard_is_neither_proved_nor_refuted(name):
     assert reason in verdict.reason
 
 
-@pytest.mark.parametrize("name", list(HAZARDS)[:4])
+@pytest.mark.parametrize("name", list(HAZARDS)[:5])
 def test_a_burden_may_stay_or_go(name):
     template, harmless, harmful, _ = HAZARDS[name]
     assert _verdict(template, harmful, harmful).proved
@@ -85,6 +90,24 @@ def test_a_burden_may_stay_or_go(name):
 )
 def test_a_write_that_cannot_follow_the_sharing_is_harmless(body):
     assert _verdict(body, "", "").proved
+
+
+@pytest.mark.parametrize(
+    ("body", "reason"),
+    [
+        (
+            f"%a = memref.alloc() : memref<2x2xf32> %r = memref.collapse_shape %a [[0, 1]] : memref<2x2xf32> into {M}",
+            "is a view",
+        ),
+        (f"%a = memref.alloc() : {M} %r = bufferization.clone %a : {M} to {M}", "must not be written"),
+    ],
+)
+def test_the_caller_keeps_its_rights_to_a_result(body, reason):
+    plain, limited = function("", M, f"%r = memref.alloc() : {M}"), function("", M, body)
+    assert verif.check(limited, plain).proved
+    verdict = verif.check(plain, limited)
+    assert verdict.unknown
+    assert reason in verdict.reason
 
 
 @pytest.mark.parametrize("end", ["ub.unreachable", '"a.b"() : () -> ()'])

@@ -48,7 +48,7 @@ class Bans:
             self._clones[buffer] = self._builder.scope
         if buffer.label:
             # The caller may then no longer write to it either.
-            self._burden(f"whether {buffer.label} is cloned")
+            self.burden(f"whether {buffer.label} is cloned")
 
     def change(self, buffer: Buffer, how: Change, by: str) -> None:
         """The op or function `by` writes or frees a buffer, or is outside code that may do either."""
@@ -60,13 +60,13 @@ class Bans:
         tensor, clone = buffer in self._tensors, buffer in self._clones
         if how == "free":
             if tensor:
-                self._burden(f"whether {name} is freed while a tensor shares it")
+                self.burden(f"whether {name} is freed while a tensor shares it")
         elif buffer in self.read_only:
             if how == "write":
                 require(FALSE, self.read_only[buffer])
         elif how == "outside":
             if tensor or clone:
-                self._burden(f"whether {by} can change {name} while a tensor or a clone shares it")
+                self.burden(f"whether {by} can change {name} while a tensor or a clone shares it")
         elif clone and certain:
             require(FALSE, "a clone or its source is written")
         elif clone:
@@ -85,7 +85,7 @@ class Bans:
         """Whether an op in `scope` has run whenever the current op does."""
         return scope is not None and _common_depth(scope, self._builder.scope) == len(scope)
 
-    def _burden(self, label: str) -> None:
+    def burden(self, label: str) -> None:
         """Whether it does harm depends on code that we do not see, so AFTER may do it only if BEFORE does."""
         if label not in self._burdens:
             self._burdens.add(label)

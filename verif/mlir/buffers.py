@@ -1,6 +1,6 @@
 """Who made each buffer, whether it is freed, and memrefs that are one of several."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
@@ -202,6 +202,13 @@ class Buffers(Builder):
         world = opaque(key, (read(self.memory[self.world], ()), *given), WORLD)
         self.write(View(self.world, (), WORLD), (), world)
         return world
+
+    def release_stack(self, older: Container[Buffer]) -> set[Buffer]:
+        """A function or an `alloca_scope` ends. Gives the buffers that end with it."""
+        gone = {b for b in self.memory if b not in older and maker(self.owners.get(b)) == "memref.alloca"}
+        if any(map(self.escapes, gone)):
+            self.bans.burden(f"whether outside code can keep a buffer past the end of its {self.site.op}")
+        return gone
 
     def abandon(self, older: int, *, stack: bool = True) -> None:
         """We lose sight of all but the `older` oldest buffers. Outside code that was given one can still read it."""

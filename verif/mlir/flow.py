@@ -46,7 +46,7 @@ def _edges(tr: Translator, end: ir.Operation, operands: list[Value]) -> list[tup
         return [(condition, *target) for condition, target in zip((flag, t.TRUE), targets)]
     width = end.operands[0].type.width
     if width not in (1, 8, 16, 32, 64):
-        raise Unsupported(f"{tr.site}: its type is not modelled")
+        raise Unsupported(f"a switch on i{width} is not modelled")
     cases = list(end.attributes["case_values"]) if "case_values" in end.attributes else []
     tests = [equal(flag, truth(bool(case)) if flag.sort is BOOL else signed(case, width)) for case in cases]
     return [(test, *target) for test, target in zip((*tests, t.TRUE), (*targets[1:], targets[0]))]

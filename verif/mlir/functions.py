@@ -5,7 +5,7 @@ from verif.core import terms as t
 from verif.core.arrays import choose, read
 from verif.core.builder import DISJOINT
 from verif.core.errors import Unsupported
-from verif.core.logic import negate
+from verif.core.logic import any_of, negate
 from verif.core.memory import Buffer, View
 from verif.core.program import Argument, Output, Program, Site
 from verif.core.sorts import IDEAL_LIMIT, INT
@@ -64,7 +64,7 @@ def _translate(tr: Translator) -> None:
         contents = tr.snapshot(value) if isinstance(value, View) else value
         program.outputs.append(Output(f"result {number}", contents, _source(end, number) or site))
         if isinstance(value, View):
-            program.outputs += _aliasing(tr, number, value, results)
+            program.outputs += _aliasing(tr, number, value, results) + _limits(tr, number, value)
     tr.abandon(0, stack=False)
     flags = {buffer.alive for buffer in tr.memory}
     for buffer, array in tr.memory.items():
@@ -101,6 +101,19 @@ def _argument(tr: Translator, number: int, name: str, value: ir.Value) -> Value:
     term = t.symbol(f"arg{number}", kind.sort, shape)
     tr.program.arguments.append(Argument(name, term))
     return new_buffer(tr, value, term, f"argument {number}") if kind.memref else term
+
+
+def _limits(tr: Translator, number: int, result: View) -> list[Output]:
+    """The caller can free no view, and can write to nothing that is shared."""
+    limits = {
+        "is a view": any_of(condition for condition, view in arms(result) if view.derived),
+        "must not be written": any_of(condition for condition, view in arms(result) if view.buffer in tr.bans),
+    }
+    return [
+        Output(f"whether result {number} {limit}", holds, tr.site, visible=False, burden=True)
+        for limit, holds in limits.items()
+        if holds is not t.FALSE
+    ]
 
 
 def _aliasing(tr: Translator, number: int, result: View, results: list[Value]) -> list[Output]:

@@ -89,6 +89,7 @@ def refuse_overlap(tr: Buffers, mlir: ir.Type) -> None:
     if is_row_major(mlir) or (isinstance(mlir.layout, ir.AffineMapAttr) and mlir.layout.value.is_permutation):
         return
     reach = 1
+    # The absolute value of DYNAMIC is huge, so dynamic strides come last.
     for stride, size in _by_stride(static_layout(mlir)[1:], mlir.shape):
         if stride < reach:
             raise Unsupported(f"the elements of {mlir} overlap, which is not modelled")

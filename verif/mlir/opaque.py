@@ -26,7 +26,7 @@ from verif.mlir.translator import Translator, Value
 from verif.mlir.types import type_of
 
 #: Ops that, whatever their types and attributes, have no effect and are never undefined.
-PURE = {"builtin.unrealized_conversion_cast", "ub.poison", "tensor.rank", "index.sizeof"}
+_PURE = {"builtin.unrealized_conversion_cast", "ub.poison", "tensor.rank", "index.sizeof"}
 _PURE_DIALECTS = {"arith", "math", "complex"}
 #: How the names of their ops end, if they can divide by zero.
 _DIVISIONS = ("divsi", "divui", "remsi", "remui", "ipowi")
@@ -44,7 +44,7 @@ def unmodelled(tr: Translator, op: ir.Operation, operands: list[Value]) -> list[
     key = (op.name, structure.of(op))
     given = [tr.values[value] for value in structure.outside]
     views = [value for value in given if isinstance(value, View)]
-    pure = op.name in PURE or (op.name.partition(".")[0] in _PURE_DIALECTS and not op.name.endswith(_DIVISIONS))
+    pure = op.name in _PURE or (op.name.partition(".")[0] in _PURE_DIALECTS and not op.name.endswith(_DIVISIONS))
     if pure and not views:
         return _unknown(op.results.types, key, tuple(given), risky=True)
     # An op that we know nothing of might run its regions at the same time, which memory would show.

@@ -9,7 +9,7 @@ from verif.core.poison import payload, strict, taint
 from verif.core.promises import is_infinite, is_nan, promising
 from verif.core.scalars import apply, number
 from verif.core.sorts import BOOL, integer
-from verif.core.terms import FALSE, Term
+from verif.core.terms import Term
 from verif.mlir.dialects.elementwise import Scalar, scalar
 from verif.mlir.dialects.integers import fitted, signed, unsigned
 
@@ -77,25 +77,36 @@ def _classify(use: Scalar, _: tuple[str, ...], operand: Term) -> Term:
         finite = negate(any_of([is_nan(x), is_infinite(x)]))
         smallest = number(2.0 ** (2 - 2 ** (x.sort.width - x.sort.precision - 1)), x.sort)
         normal = both(finite, negate(apply("lt", (apply("abs", (x,), x.sort), smallest), BOOL)))
-        return {"nan": is_nan(x), "inf": is_infinite(x), "finite": finite, "normal": normal}[use.op.name[7:]]
+        classes = {"nan": is_nan(x), "inf": is_infinite(x), "finite": finite, "normal": normal}
+        return classes[use.op.name.removeprefix("math.is")]
 
     return strict(test, operand)
 
 
+#: The predicates of `arith.cmpf`, by number. Those that hold of a NaN are given as the negation of one that does not.
+_PREDICATES = (
+    *("false", "oeq", "ogt", "oge", "olt", "ole", "one", "ord"),
+    *("not one", "not ole", "not olt", "not oge", "not ogt", "not oeq", "not ord", "not false"),
+)
+
+
 @floating("arith.cmpf")
 def _compare(use: Scalar, _: tuple[str, ...], left: Term, right: Term) -> Term:
-    """Of the sixteen predicates, the last eight negate the first eight."""
-    code = use.op.attributes["predicate"].value
+    negated, _space, name = _PREDICATES[use.op.attributes["predicate"].value].rpartition(" ")
 
     def test(a: Term, b: Term) -> Term:
-        below, above, same = (
-            apply(name, args, BOOL) for name, args in (("lt", (a, b)), ("lt", (b, a)), ("eq", (a, b)))
-        )
-        ordered = [FALSE, same, above, any_of([above, same]), below, any_of([below, same]), any_of([below, above])]
-        ordered.append(negate(apply("unordered", (a, b), BOOL)))
-        return (
-            ordered[code] if code < 8 else negate(ordered[{8: 6, 9: 5, 10: 4, 11: 3, 12: 2, 13: 1, 14: 7, 15: 0}[code]])
-        )
+        below, above, same = apply("lt", (a, b), BOOL), apply("lt", (b, a), BOOL), apply("eq", (a, b), BOOL)
+        cases = {
+            "false": [],
+            "oeq": [same],
+            "ogt": [above],
+            "oge": [above, same],
+            "olt": [below],
+            "ole": [below, same],
+            "one": [below, above],
+            "ord": [negate(apply("unordered", (a, b), BOOL))],
+        }
+        return negate(any_of(cases[name])) if negated else any_of(cases[name])
 
     return strict(test, left, right)
 

@@ -3,7 +3,7 @@
 from verif.core.errors import Unsupported
 from verif.core.memory import View
 from verif.mlir.bindings import ir
-from verif.mlir.buffers import arms, maker
+from verif.mlir.buffers import arms
 from verif.mlir.flow import follow
 from verif.mlir.opaque import call
 from verif.mlir.translator import Translator, Value, meaning
@@ -30,11 +30,12 @@ def _call(tr: Translator, op: ir.Operation, operands: list[Value]) -> list[Value
     refuse_promises(callee)
     if not len(callee.regions[0].blocks):
         return call(tr, op, (str(op.attributes["callee"]), str(callee.attributes["function_type"])), operands)
-    older, outer, tr.calls = set(tr.memory), tr.calls, [*tr.calls, callee]
+    site, older = tr.site, set(tr.memory)
+    outer, tr.calls = tr.calls, [*tr.calls, callee]
     results = follow(tr, callee.regions[0], operands)
-    tr.calls = outer
+    tr.site, tr.calls = site, outer
     returned = {arm.buffer for result in results if isinstance(result, View) for _, arm in arms(result)}
-    if any(maker(tr.owners.get(buffer)) == "memref.alloca" for buffer in returned - older):
+    if returned & tr.release_stack(older):
         raise Unsupported("a memref on the stack of a function that has returned is not modelled")
     return results
 

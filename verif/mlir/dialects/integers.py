@@ -150,18 +150,20 @@ def _truncated(a: Term, b: Term) -> Term:
 
 
 def _division(name: str, on_index: str, compute: Callable[[Term, Term], Term]) -> None:
+    is_signed = name.endswith("si")
+
     @scalar(f"arith.{name}", f"index.{on_index}", attributes="isExact")
     def divide(use: Scalar, dividend: Term, divisor: Term) -> Term:
         tr, sort = use.tr, use.to
         divisor = tr.defined(divisor, "the divisor")
         tr.require(negate(is_zero(signed(divisor))), "the divisor is 0")
-        if name.endswith("si"):
+        if is_signed:
             overflows = both(equal(signed(payload(dividend)), -(1 << sort.width - 1)), equal(signed(divisor), -1))
             tr.require(negate(overflows), "the smallest integer is divided by -1")
 
         def result(dividend: Term) -> Term:
-            a, b = (signed(x) if name.endswith("si") else unsigned(x, sort) for x in (dividend, divisor))
-            value = _in_range(compute(a, b), sort) if name.endswith("si") else fitted(compute(a, b), sort)
+            a, b = (signed(x) if is_signed else unsigned(x, sort) for x in (dividend, divisor))
+            value = _in_range(compute(a, b), sort) if is_signed else fitted(compute(a, b), sort)
             return taint(_inexact(a, b) if "isExact" in use.op.attributes else FALSE, value)
 
         return strict(result, dividend)
@@ -231,11 +233,11 @@ PREDICATES = ("eq", "ne", "slt", "sle", "sgt", "sge", "ult", "ule", "ugt", "uge"
 @pure("arith.cmpi", "index.cmp", attributes="predicate pred")
 def _compare(use: Scalar, a: Term, b: Term) -> Term:
     attributes = use.op.attributes
-    name = (
-        PREDICATES[attributes["predicate"].value]
-        if "predicate" in attributes
-        else str(attributes["pred"])[:-1].split()[-1]
-    )
+    if "predicate" in attributes:
+        name = PREDICATES[attributes["predicate"].value]
+    else:
+        # The bindings give that of `index.cmp` only as text: `#index<cmp_predicate slt>`.
+        name = str(attributes["pred"]).removesuffix(">").split()[-1]
     if name in ("eq", "ne"):
         return equal(equal(a, b), truth(name == "eq"))
     a, b = (signed(x) if name[0] == "s" else unsigned(x, use.of) for x in (a, b))

@@ -12,12 +12,13 @@ from verif.core.program import Obligation
 from verif.core.rewriting import Substitution
 from verif.core.terms import Term, Terms
 from verif.mlir.bindings import get_indexing_maps, ir
+from verif.mlir.dialects.shapes import OUTSIDE
 from verif.mlir.translator import STRUCTURED, Translator, Value, meaning, shaped
 from verif.mlir.types import AffineMap, affine_map
 
 #: What the maps and the region already show, and what has no bearing on the result. Loops run in lexicographic
 #: order whatever their iterator types.
-ATTRIBUTES = """indexing_maps strides dilations cast dimensions permutation kind fun
+_ATTRIBUTES = """indexing_maps strides dilations cast dimensions permutation kind fun
     iterator_types doc library_call"""
 _ARITHMETIC = ("arith.", "math.", "linalg.index", "linalg.yield")
 #: The results, the obligations and the assumptions of an op.
@@ -25,8 +26,8 @@ _Template = tuple[Terms, list[Obligation], set[str]]
 _SCALARS = ir.IntegerType | ir.FloatType | ir.IndexType
 
 
-@meaning(STRUCTURED, attributes=ATTRIBUTES)
-def structured(tr: Translator, op: ir.Operation, operands: list[Value]) -> Terms:
+@meaning(STRUCTURED, attributes=_ATTRIBUTES)
+def _structured(tr: Translator, op: ir.Operation, operands: list[Value]) -> Terms:
     """A model repeats a few ops many times. Each is translated once, on variables, and then filled in."""
     maps, recipe = get_indexing_maps(op), _recipe(tr, op, operands)
     if recipe is None:
@@ -105,9 +106,7 @@ def _loops(tr: Translator, op: ir.Operation, attribute: ir.Attribute, operands: 
         for k, (operand, m, place) in enumerate(zip(operands, maps, places)):
             for bare, at, size in zip(m.bare, place, shaped(operand).dims if indexed[k] else ()):
                 if bare is None:
-                    tr.require(
-                        within(at, size), f"index {{}} is outside a dimension of size {{}} of operand {k}", at, size
-                    )
+                    tr.require(within(at, size), f"{OUTSIDE} of operand {k}", at, size)
         elements = [
             (tr.read(current[k], places[k]) if indexed[k] else current[k]) if wanted else None
             for k, wanted in enumerate(used)

@@ -51,7 +51,10 @@ def _dealloc(tr: Translator, op: ir.Operation, operands: list[Value]) -> None:
 def _alloca_scope(tr: Translator, op: ir.Operation, _: list[Value]) -> list[Value]:
     if any(type_of(mlir).memref for mlir in op.results.types):
         raise Unsupported("a memref that leaves the scope is not modelled")
-    return tr.region(op.regions[0])
+    older = set(tr.memory)
+    results = tr.region(op.regions[0])
+    tr.release_stack(older)
+    return results
 
 
 @meaning("memref.store", attributes="nontemporal")

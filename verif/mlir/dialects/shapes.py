@@ -18,6 +18,7 @@ from verif.mlir.translator import Loop, Translator, Value, meaning, segments, sh
 from verif.mlir.types import numbers, type_of
 
 SLICE = "static_offsets static_sizes static_strides"
+OUTSIDE = "index {} is outside a dimension of size {}"
 
 
 def sizes(tr: Translator, static: Sequence[int] | None, dynamic: Sequence[Term]) -> Terms:
@@ -39,7 +40,7 @@ def position(tr: Translator, source: Value, index: Sequence[Term]) -> Terms:
     """`index`, which must be inside `source`."""
     located = tr.controls(index, "an index")
     for at, size in zip(located, shaped(source).dims):
-        tr.require(both(nonnegative(at), less(at, size)), "index {} is outside a dimension of size {}", at, size)
+        tr.require(both(nonnegative(at), less(at, size)), OUTSIDE, at, size)
     return located
 
 

@@ -11,7 +11,16 @@ from verif.core.nests import nest
 from verif.core.poison import poison
 from verif.core.terms import Term, Terms
 from verif.mlir.bindings import ir
-from verif.mlir.dialects.shapes import SLICE, position, require_distinct, sizes, slice_of, unspecified, write_each
+from verif.mlir.dialects.shapes import (
+    OUTSIDE,
+    SLICE,
+    position,
+    require_distinct,
+    sizes,
+    slice_of,
+    unspecified,
+    write_each,
+)
 from verif.mlir.translator import Translator, Value, meaning, segments, shaped
 from verif.mlir.types import type_of
 
@@ -109,7 +118,7 @@ def _scattered(
     def coordinates(point: Terms) -> Terms:
         found = tr.controls([tr.read(indices, (*point, t.const(k))) for k in range(len(chosen))], "an index")
         for at, d in zip(found, chosen):
-            tr.require(inside([at], [shape[d]]), "index {} is outside a dimension of size {}", at, shape[d])
+            tr.require(inside([at], [shape[d]]), OUTSIDE, at, shape[d])
         return found
 
     def locate(index: Terms) -> Index:

@@ -10,13 +10,12 @@ from verif.core.poison import poison
 from verif.core.terms import TRUE, Term, Terms
 from verif.mlir.bindings import ir
 from verif.mlir.dialects.integers import signed
-from verif.mlir.dialects.shapes import require_distinct, write_each
-from verif.mlir.dialects.vector import shape_of
+from verif.mlir.dialects.shapes import OUTSIDE, require_distinct, write_each
+from verif.mlir.dialects.vector import result_shape
 from verif.mlir.translator import Translator, Value, meaning, segments, shaped
 from verif.mlir.types import affine_map, type_of
 
 _TRANSFER = "permutation_map in_bounds"
-_OUTSIDE = "index {} is outside a dimension of size {}"
 
 #: For a lane: whether its access takes place, and its index in the tensor or memref.
 Lanes = Callable[[Terms], tuple[Term, list[Term]]]
@@ -33,7 +32,7 @@ def _transfer(tr: Translator, op: ir.Operation, memory: Value, start: list[Term]
     promised = [flag.value for flag in op.attributes["in_bounds"]]
     origin, shape = tr.controls(start, "an index"), memory.dims
     for d in sorted(set(range(len(shape))) - set(along)):
-        tr.require(within(origin[d], shape[d]), _OUTSIDE, origin[d], shape[d])
+        tr.require(within(origin[d], shape[d]), OUTSIDE, origin[d], shape[d])
     # A mask follows the dimensions of the source, and has none for those that are broadcast.
     moving = sorted((d, k) for k, d in enumerate(along) if d is not None)
     masks = [*masks, tr.mask] if tr.mask else masks
@@ -53,7 +52,7 @@ def _transfer(tr: Translator, op: ir.Operation, memory: Value, start: list[Term]
 
 def _require_inside(tr: Translator, active: Term, index: Sequence[Term], shape: Sequence[Term]) -> None:
     for at, size in zip(index, shape):
-        tr.require(ite(active, both(nonnegative(at), less(at, size)), TRUE), _OUTSIDE, at, size)
+        tr.require(ite(active, both(nonnegative(at), less(at, size)), TRUE), OUTSIDE, at, size)
 
 
 def _plain(
@@ -85,7 +84,7 @@ def _read_lanes(tr: Translator, op: ir.Operation, memory: Value, lanes: Callable
         found = tr.guarded(active, lambda: tr.read(memory, index))
         return ite(active, found, other if other.shape is None else read(other, at))
 
-    return tr.tabulate(shape_of(tr, op), memory.sort, element)
+    return tr.tabulate(result_shape(tr, op), memory.sort, element)
 
 
 @meaning("vector.transfer_read", attributes=_TRANSFER)

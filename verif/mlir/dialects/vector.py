@@ -17,7 +17,7 @@ from verif.mlir.translator import Translator, Value, meaning, shaped
 from verif.mlir.types import DYNAMIC, numbers, type_of
 
 
-def shape_of(tr: Translator, op: ir.Operation) -> Terms:
+def result_shape(tr: Translator, op: ir.Operation) -> Terms:
     return sizes(tr, type_of(op.results[0].type).shape, ())
 
 
@@ -28,7 +28,7 @@ def _scale(tr: Translator, op: ir.Operation, _: list[Value]) -> Value:
 
 @meaning("vector.step")
 def _step(tr: Translator, op: ir.Operation, _: list[Value]) -> Value:
-    return tr.tabulate(shape_of(tr, op), INDEX, lambda at: at[0])
+    return tr.tabulate(result_shape(tr, op), INDEX, lambda at: at[0])
 
 
 @meaning("vector.create_mask", "vector.constant_mask", attributes="mask_dim_sizes")
@@ -38,12 +38,12 @@ def _create_mask(tr: Translator, op: ir.Operation, operands: list[Value]) -> Val
     def lane(at: Terms) -> Term:
         return strict(lambda *ends: all_of(map(less, at or [t.ZERO], map(tr.ideal, ends))), *limits)
 
-    return tr.tabulate(shape_of(tr, op), BOOL, lane)
+    return tr.tabulate(result_shape(tr, op), BOOL, lane)
 
 
 @meaning("vector.broadcast")
 def _broadcast(tr: Translator, op: ir.Operation, operands: list[Value]) -> Value:
-    [source], shape = operands, shape_of(tr, op)
+    [source], shape = operands, result_shape(tr, op)
     if source.shape is None:
         return tr.tabulate(shape, type_of(op.result.type).sort, lambda _: source)
     extra = len(shape) - len(source.dims)
@@ -52,13 +52,15 @@ def _broadcast(tr: Translator, op: ir.Operation, operands: list[Value]) -> Value
 
 @meaning("vector.shape_cast")
 def _shape_cast(tr: Translator, op: ir.Operation, operands: list[Value]) -> Value:
-    return reshape(tr, shaped(operands[0]), shape_of(tr, op))
+    return reshape(tr, shaped(operands[0]), result_shape(tr, op))
 
 
 @meaning("vector.transpose", attributes="permutation")
 def _transpose(tr: Translator, op: ir.Operation, operands: list[Value]) -> Value:
     order = numbers(op.attributes["permutation"])
-    return tr.view(shaped(operands[0]), shape_of(tr, op), lambda at: [at[order.index(d)] for d in range(len(order))])
+    return tr.view(
+        shaped(operands[0]), result_shape(tr, op), lambda at: [at[order.index(d)] for d in range(len(order))]
+    )
 
 
 def _position(op: ir.Operation, vector: Term, dynamic: list[Term]) -> tuple[list[Term], Term]:
@@ -95,7 +97,7 @@ def _extract_slice(tr: Translator, op: ir.Operation, operands: list[Value]) -> V
     """MLIR allows only strides of 1."""
     offsets = numbers(op.attributes["offsets"])
     return tr.view(
-        shaped(operands[0]), shape_of(tr, op), lambda at: [i + n for i, n in zip(at, offsets + (0,) * len(at))]
+        shaped(operands[0]), result_shape(tr, op), lambda at: [i + n for i, n in zip(at, offsets + (0,) * len(at))]
     )
 
 
@@ -121,7 +123,7 @@ def _shuffle(tr: Translator, op: ir.Operation, operands: list[Value]) -> Value:
         return poison(first.sort) if n < 0 else read(source, (t.const(n), *at[1:]) if source.dims else ())
 
     return tr.tabulate(
-        shape_of(tr, op), first.sort, lambda at: pick(at[0], [row(n, at) for n in numbers(op.attributes["mask"])])
+        result_shape(tr, op), first.sort, lambda at: pick(at[0], [row(n, at) for n in numbers(op.attributes["mask"])])
     )
 
 
@@ -133,13 +135,13 @@ def _interleave(tr: Translator, op: ir.Operation, operands: list[Value]) -> Valu
         index = (*at[:-1], at[-1] // 2) if even.dims else ()
         return ite(is_zero(at[-1] % 2), read(even, index), read(odd, index))
 
-    return tr.tabulate(shape_of(tr, op), even.sort, lane)
+    return tr.tabulate(result_shape(tr, op), even.sort, lane)
 
 
 @meaning("vector.deinterleave")
 def _deinterleave(tr: Translator, op: ir.Operation, operands: list[Value]) -> list[Value]:
     def half(parity: int) -> Value:
-        return tr.view(shaped(operands[0]), shape_of(tr, op), lambda at: (*at[:-1], at[-1] * 2 + parity))
+        return tr.view(shaped(operands[0]), result_shape(tr, op), lambda at: (*at[:-1], at[-1] * 2 + parity))
 
     return [half(0), half(1)]
 
@@ -151,7 +153,7 @@ def _to_elements(tr: Translator, op: ir.Operation, operands: list[Value]) -> lis
 
 
 #: The ops that take `Translator.mask` into account.
-MASKABLE = {
+_MASKABLE = {
     f"vector.{name}"
     for name in ("transfer_read", "transfer_write", "contract", "outerproduct", "reduction", "multi_reduction")
 }
@@ -160,7 +162,7 @@ MASKABLE = {
 @meaning("vector.mask")
 def _mask(tr: Translator, op: ir.Operation, operands: list[Value]) -> list[Value]:
     block = op.regions[0].blocks[0]
-    if len(operands) > 1 or block.operations[0].name not in {*MASKABLE, "vector.yield"}:
+    if len(operands) > 1 or block.operations[0].name not in {*_MASKABLE, "vector.yield"}:
         raise Unsupported("masking this op is not modelled")
     tr.mask = shaped(operands[0])
     results = tr.block(block)

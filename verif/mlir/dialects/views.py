@@ -145,16 +145,13 @@ def _from_base(tr: Translator, source: View, shape: Terms, layout: Layout) -> Vi
 
     def locate(index: Index) -> Index:
         address = layout.address(index)
-        at = split_index(address, whole) if packed else base.guess_index(address, whole)
-        found = (
-            inside([address], [product(whole)]) if packed else both(equal(base.address(at), address), inside(at, whole))
-        )
-        tr.require(
-            found,
-            "the element at offset {} is outside the buffer",
-            address,
-            role="defined" if allocated else "modelled",
-        )
+        if packed:
+            at, found = split_index(address, whole), inside([address], [product(whole)])
+        else:
+            at = base.guess_index(address, whole)
+            found = both(equal(base.address(at), address), inside(at, whole))
+        fault = "the element at offset {} is outside the buffer"
+        tr.require(found, fault, address, role="defined" if allocated else "modelled")
         return at
 
     return View(buffer, shape, source.sort, locate)
