@@ -10,7 +10,7 @@ import verif
 from verif.core import clock
 from verif.core.errors import InputError
 from verif.core.verdict import Options
-from verif.prove.arithmetic.solvers import Solvers
+from verif.prove.arithmetic.facts import Facts
 from verif.prove.refinement import REORDERED, proves
 
 
@@ -134,7 +134,7 @@ def _matmul(size):
 
 
 def _questions(text):
-    with patch.object(Solvers, "tick", autospec=True) as asked:
+    with patch.object(Facts, "_proves", autospec=True, side_effect=Facts._proves) as asked:
         assert proves(*programs(text), Options())
     return asked.call_count
 
@@ -173,3 +173,32 @@ def test_the_wrong_layer_of_a_large_model_is_named():
     found = verdict(text)
     assert not found.proved
     assert "%x18 = arith.divf %w" in line_of(text, found)
+
+
+def test_an_unknown_op_in_a_parallel_loop_excuses_no_other_race():
+    start = """%c0 = arith.constant 0 : index
+    %c1 = arith.constant 1 : index
+    scf.parallel (%i) = (%c0) to (%n) step (%c1) { "some.op"(%i) : (index) -> () }
+    """
+    stores = "{ memref.store %i, %out[] : memref<index> }\nreturn"
+    in_turn = f"{start} scf.for %i = %c0 to %n step %c1 {stores}"
+    racing = f"{start} scf.parallel (%i) = (%c0) to (%n) step (%c1) {stores}"
+    signature = "(%n: index, %out: memref<index>)"
+    assert verdict(pair(signature, in_turn, in_turn)).proved
+    found = verdict(pair(signature, in_turn, racing))
+    assert found.unknown and "two iterations touch the same element" in found.reason
+
+
+@pytest.mark.parametrize(("chosen", "expected"), [("%big", "unknown"), ("%a", "refuted")])
+def test_a_near_tie_that_fast_math_may_decide_either_way_refutes_nothing(chosen, expected):
+    """a - 2 * (a / 3) is a / 3 but for rounding. `%a` is wrong whichever way that comes out."""
+    big = "%big = arith.constant 100.0 : f32\n"
+    before = f"""{big}%zero = arith.constant 0.0 : f32
+    %three = arith.constant 3.0 : f32
+    %third = arith.divf %a, %three fastmath<fast> : f32
+    %twice = arith.addf %third, %third fastmath<fast> : f32
+    %rest = arith.subf %a, %twice fastmath<fast> : f32
+    %same = arith.cmpf oeq, %rest, %third : f32
+    %r = arith.select %same, %big, %zero : f32
+    return %r : f32"""
+    assert verdict(pair("(%a: f32) -> f32", before, f"{big}return {chosen} : f32")).verdict == expected

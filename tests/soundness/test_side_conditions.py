@@ -159,6 +159,18 @@ TABLE = {
     "prove.values.matching": [
         ("comparison.refines(mine, theirs, facts) and", "True and", "layers are matched one by one, one differs"),
     ],
+    "prove.values.generalise": [
+        (
+            "facts.proves(at_most(least, size))",
+            "True",
+            "an intricate size keeps the lower bound that it has, and no higher one",
+        ),
+        (
+            " and facts.proves(at_most(size, other))",
+            "",
+            "an intricate size keeps the upper bound that it has, and no other",
+        ),
+    ],
     "prove.smt.exact": [
         ("name.replace('times', 'mul')", "name.replace('xor', 'or')", "bit-vectors decide masks, no carry"),
     ],

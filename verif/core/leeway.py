@@ -24,22 +24,22 @@ def is_close(one: Any, other: Any, sort: Sort) -> np.ndarray:
         return np.where(_is_exact(one, sort) & _is_exact(other, sort), one == other, near | ~np.isfinite(size))
 
 
-def _is_unsettled(x: Any, edge: Any, sort: Sort) -> bool:
+def _is_unsettled(x: Any, edge: Any, sort: Sort) -> Any:
     with np.errstate(all="ignore"):
         exact = _is_exact(x, sort) & _is_exact(edge, sort)
-        return bool(np.any(is_close(x, edge, sort) & np.isfinite(x - edge) & ~exact))
+        return is_close(x, edge, sort) & np.isfinite(x - edge) & ~exact
 
 
 def may_jump(name: str, args: Sequence[Any], sort: Sort) -> bool:
     """Whether a function of floats of `sort` could give something far off, for some of these arguments."""
     x = np.asarray(args[0])
     if name in _STEPS:
-        return _is_unsettled(x, np.rint(x - _STEPS[name]) + _STEPS[name], sort)
+        return bool(np.any(_is_unsettled(x, np.rint(x - _STEPS[name]) + _STEPS[name], sort)))
     if name == "bits":
-        return _is_unsettled(x, x, sort) or bool(np.any(x == 0))
+        return bool(np.any(_is_unsettled(x, x, sort) | (x == 0)))
     return name in ("copysign", "atan2", "div") and bool(np.any(np.asarray(args[name != "atan2"]) == 0))
 
 
-def may_flip(name: str, args: Sequence[Any], sort: Sort) -> bool:
-    """Likewise for a comparison."""
+def near_ties(name: str, args: Sequence[Any], sort: Sort) -> Any:
+    """For which of these arguments a comparison could come out the other way."""
     return name in ("lt", "eq") and _is_unsettled(np.asarray(args[0]), np.asarray(args[1]), sort)

@@ -34,8 +34,9 @@ def _claim(obligation: Obligation) -> tuple[Scope, Term]:
     return obligation.scope, obligation.condition
 
 
-def _pattern(race: Race) -> object:
-    return race.scope, race.counters, frozenset(access[:3] for access in race.accesses)
+def _pattern(race: Race, *, by_op: bool) -> object:
+    accesses = [(each.scope, each.at, each.writes, by_op and each.site.op) for each in race.accesses]
+    return race.scope, race.counters, frozenset(accesses)
 
 
 class Proof:
@@ -70,10 +71,11 @@ class Proof:
     def _definedness(self) -> Iterator[Failure]:
         yield from self._modelled()
         settled = {_claim(each) for each in self.before.obligations if each.role == "defined"}
-        known = {_pattern(race) for race in self.before.races}
-        races = (
-            each for race in self.after.races if _pattern(race) not in known for each in race.obligations(reads=True)
-        )
+        # An op that we cannot see into need not touch all that it might, so it excuses only its like.
+        guessed = bool(self.before.opaque) or not all(race.accesses[0].at for race in self.before.races)
+        known = {_pattern(race, by_op=guessed) for race in self.before.races}
+        new = [race for race in self.after.races if _pattern(race, by_op=guessed) not in known]
+        races = (each for race in new for each in race.obligations(reads=True))
         for obligation in chain(self.after.obligations, races):
             if obligation.role != "ideal" and _claim(obligation) not in settled:
                 settled.add(_claim(obligation))

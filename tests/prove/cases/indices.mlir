@@ -321,3 +321,39 @@ func.func @tgt(%x0: tensor<64xf32>, %w: tensor<64xf32>) -> tensor<64xf32> {
   return %x13 : tensor<64xf32>
 }
 // WRONG one differs: %x12, %s => %s, %x12
+
+// -----
+// CASE an intricate size keeps the lower bound that it has
+func.func @src(%a: index, %b: index, %c: index, %d: index) -> index {
+  %c0 = arith.constant 0 : index
+  %ok = arith.cmpi sge, %a, %c0 : index
+  cf.assert %ok, "not negative"
+  %s = affine.apply affine_map<()[a, b, c] -> (a floordiv (b floordiv c))>()[%a, %b, %c]
+  %r = affine.apply affine_map<()[s, d] -> (s * d)>()[%s, %d]
+  return %r : index
+}
+func.func @tgt(%a: index, %b: index, %c: index, %d: index) -> index {
+  %c0 = arith.constant 0 : index
+  %s = affine.apply affine_map<()[a, b, c] -> (a floordiv (b floordiv c))>()[%a, %b, %c]
+  %p = affine.apply affine_map<()[s, d] -> (s * d)>()[%s, %d]
+  %ok = arith.cmpi sge, %s, %c0 : index
+  %r = arith.select %ok, %p, %d : index
+  return %r : index
+}
+// WRONG and no higher one: cmpi sge => cmpi sgt
+
+// -----
+// CASE an intricate size keeps the upper bound that it has
+func.func @src(%a: index, %b: index, %c: index, %d: index) -> i1 {
+  %q = affine.apply affine_map<()[a, b, d] -> (a floordiv b + a floordiv d)>()[%a, %b, %d]
+  %r = arith.constant true
+  return %r : i1
+}
+func.func @tgt(%a: index, %b: index, %c: index, %d: index) -> i1 {
+  %s = affine.min affine_map<()[a, b, c] -> (a floordiv b, c)>()[%a, %b, %c]
+  %p = affine.apply affine_map<()[s, d] -> (s * d)>()[%s, %d]
+  %q = affine.apply affine_map<()[s, d] -> (s * d)>()[%c, %d]
+  %r = arith.cmpi sle, %p, %q : index
+  return %r : i1
+}
+// WRONG and no other: [%c, %d] => [%b, %d]

@@ -1,7 +1,9 @@
 """Evaluates terms, for a whole batch of points at once."""
 
+import operator
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import reduce
 from typing import Any
 
 import numpy as np
@@ -43,6 +45,8 @@ class Conditions:
     #: Whether floats may be rounded otherwise, and whether a comparison of two was then too close to call.
     lenient: bool = False
     close_call: bool = False
+    #: Decide each such comparison the other way.
+    contrary: bool = False
 
 
 class Machine:
@@ -110,15 +114,7 @@ class Machine:
         if op == t.READ:
             return self.element(args[0], [self.value(arg)[0] for arg in args[1:]])
         if op == t.APPLY:
-            operands = [self.value(arg) for arg in args]
-            numbers, bad = [number for number, _ in operands], False
-            for _, poisoned in operands:
-                bad = bad | poisoned
-            self.conditions.open |= numerics.is_open(term.param[0], numbers)
-            if self.conditions.lenient and args[0].sort.kind == "float":
-                self.conditions.open |= leeway.may_jump(term.param[0], numbers, args[0].sort)
-                self.conditions.close_call |= leeway.may_flip(term.param[0], numbers, args[0].sort)
-            return numerics.compute(term.param[0], numbers, args[0].sort, term.sort), bad
+            return self._applied(term)
         if op == t.ITE:
             condition = self.number(args[0])
             if not isinstance(condition, np.ndarray):
@@ -135,6 +131,18 @@ class Machine:
         if op == t.OPAQUE:
             return self._opaque(term), False
         raise Unsupported(f"a value of type {term.sort} cannot be evaluated")
+
+    def _applied(self, term: Term) -> Value:
+        name, sort, conditions = term.param[0], term.args[0].sort, self.conditions
+        numbers, poisons = zip(*map(self.value, term.args))
+        value = numerics.compute(name, numbers, sort, term.sort)
+        conditions.open |= numerics.is_open(name, numbers)
+        if conditions.lenient and sort.kind == "float":
+            conditions.open |= leeway.may_jump(name, numbers, sort)
+            if np.any(ties := leeway.near_ties(name, numbers, sort)):
+                conditions.close_call = True
+                value = value ^ ties if conditions.contrary else value
+        return value, reduce(operator.or_, poisons)
 
     def _opaque(self, term: Term) -> Any:
         """An external function may do anything, so ours returns zeros, writes nothing and notes what it was given."""

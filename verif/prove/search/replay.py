@@ -12,7 +12,7 @@ from verif.core import terms as t
 from verif.core.evaluator.faults import first_fault
 from verif.core.evaluator.inputs import encode_scalar
 from verif.core.evaluator.machine import Conditions, Machine
-from verif.core.evaluator.storage import flatten, spread, unflatten
+from verif.core.evaluator.storage import Value, flatten, spread, unflatten
 from verif.core.execution import effects
 from verif.core.leeway import is_close
 from verif.core.program import Output, Program, Site, comparable
@@ -92,9 +92,8 @@ class Replay:
             found = self._compared(
                 before, after, mine, theirs, position if before.label == output else None, 0 if only else most
             )
-            # A close call between floats, as in a ReLU, changes a float result only slightly.
-            discrete = before.value.sort.kind != "float"
-            if found and not any(each.open or (each.close_call and discrete) for each in met):
+            sides = ((self.before, before, mine), (self.after, after, theirs))
+            if found and all(_is_firm(*side, values, found) for side in sides):
                 if found.kind == "undefined" and not self._is_poison(after, values, found.element):
                     found.kind, found.after = "uninitialised", "unspecified"
                     found.text = found.text.replace("is poison", "is left unspecified")
@@ -102,8 +101,7 @@ class Replay:
         return None
 
     def _is_poison(self, output: Output, values: list[Any], element: list[int] | None) -> bool:
-        machine = Machine.on(self.after.arguments, values, Conditions(zeroed=True))
-        return bool(machine.value(output.value)[1] if element is None else machine.array(output.value).take(element)[1])
+        return bool(_element(Machine.on(self.after.arguments, values, Conditions(zeroed=True)), output, element)[1])
 
     def _compared(
         self, before: Output, after: Output, mine: Machine, theirs: Machine, position: list[int] | None, most: int
@@ -161,6 +159,22 @@ class Replay:
             if term in self.after.origins and any(x not in seen and x == x for x in np.ravel(values).tolist()):
                 return self.after.origins[term]
         return None
+
+
+def _element(machine: Machine, output: Output, element: list[int] | None) -> Value:
+    return machine.value(output.value) if element is None else machine.array(output.value).take(element)
+
+
+def _is_firm(program: Program, output: Output, machine: Machine, values: list[Any], found: Finding) -> bool:
+    """Whether every run that MLIR allows gives about the same there. A near tie in a ReLU changes little."""
+    met, sort = machine.conditions, output.value.sort
+    if met.open or not met.close_call:
+        return not met.open
+    if sort.kind != "float" or found.kind == "shape":
+        return False
+    contrary = Machine.on(program.arguments, values, Conditions(tracing=met.tracing, lenient=True, contrary=True))
+    (one, bad), (other, also_bad) = (_element(each, output, found.element) for each in (machine, contrary))
+    return bool(bad == also_bad and is_close(one, other, sort))
 
 
 def _positions(shape: list[int], position: list[int] | None, most: int) -> np.ndarray:
