@@ -9,7 +9,8 @@ import pytest
 from patterns.kit import count, evaluate, function, numbered
 
 import verif
-from verif.transforms import build, ops
+from verif.mlir.bindings import walk
+from verif.transforms import build
 from verif.transforms.patterns import sets
 from verif.transforms.patterns.driver import Candidate, apply_patterns, pattern
 from verif.transforms.patterns.views import EXTRACT
@@ -78,7 +79,7 @@ def test_an_op_is_tried_again_when_its_operand_loses_a_use():
         %b = tensor.insert_slice %m into %t[1] [8] [1] : tensor<8xi32> into tensor<9xi32>"""
     schedule = Schedule(function("%x: tensor<8xi32>, %t: tensor<9xi32>", body, a="tensor<2xi32>", b="tensor<9xi32>"))
     assert schedule.apply_patterns([sets.fold_empty(single_use_only=True), *sets.MERGE_SLICES]) == 2
-    assert EXTRACT not in [op.name for op in ops.walk(schedule.module)]
+    assert EXTRACT not in [op.name for op in walk(schedule.module)]
 
 
 def apply(text, *flags):

@@ -4,7 +4,7 @@ import pytest
 from transforms.samples import MATMUL, assert_stopped, count
 
 import verif
-from verif.mlir.bindings import context, ir
+from verif.mlir.bindings import context, ir, walk
 from verif.transforms import build, index, ops
 from verif.transforms.handles import StaleHandle
 
@@ -144,7 +144,7 @@ def test_the_question_does_not_grow_with_the_function(monkeypatch):
             f"!t = tensor<8xf32>\nfunc.func @f(%t0: !t) -> !t {{\n{chain}\nreturn %t{length} : !t }}"
         )
         sizes, prove = [], schedule.gate.prove
-        monkeypatch.setattr(schedule.gate, "prove", lambda *a, **k: sizes.append(len(ops.walk(a[1]))) or prove(*a, **k))
+        monkeypatch.setattr(schedule.gate, "prove", lambda *a, **k: sizes.append(len(walk(a[1]))) or prove(*a, **k))
         schedule.split(schedule.find(f"linalg.exp:{length - 2}"), 0, 3)
         return sizes
 
@@ -233,3 +233,38 @@ def test_an_edit_that_needs_no_proof_is_undone_too():
         assert "@unused" not in str(schedule)
         raise ZeroDivisionError
     assert str(schedule) == before
+
+
+def _edit_a_producer(op):
+    op.operands[1].owner.attributes["value"] = ir.IntegerAttr.get(op.result.type, 0)
+    return [op.operands[0]]
+
+
+def _redirect_other_users(op):
+    op.operands[1].replace_all_uses_with(build.op("arith.subi", [op.operands[0]] * 2, [op.result.type]).result)
+    return [op.operands[0]]
+
+
+def _build_elsewhere(op):
+    with ir.InsertionPoint(op.operands[1].owner):
+        build.op("vector.print", [op.operands[0]])
+    return op.results
+
+
+def _edit_and_decline(op):
+    _edit_a_producer(op)
+
+
+@pytest.mark.parametrize("rewrite", [_edit_a_producer, _redirect_other_users, _build_elsewhere, _edit_and_decline])
+def test_a_rewrite_that_edits_other_ops_is_undone(rewrite):
+    schedule = verif.Schedule("""func.func @f(%x: i32) -> (i32, i32) {
+      %k = arith.constant 1 : i32
+      %r = arith.addi %x, %k : i32
+      return %r, %k : i32, i32
+    }""")
+    source = str(schedule)
+    with pytest.raises(verif.InputError, match=r":3:12: arith.addi: the rewrite changed an op that it neither got"):
+        verif.Transform("", ["arith.addi"], rewrite).apply(schedule)
+    assert str(schedule) == source
+    verif.Transform("", ["arith.addi"], lambda op: op.results).apply(schedule)
+    assert [verdict.proved for verdict in schedule.verdicts] == [True]

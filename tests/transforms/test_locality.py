@@ -4,7 +4,7 @@ import pytest
 from transforms.samples import assert_stopped, count
 
 import verif
-from verif.mlir.bindings import ir
+from verif.mlir.bindings import ir, walk
 from verif.transforms import build, index, ops
 
 
@@ -100,7 +100,7 @@ def test_a_new_access_to_a_global_races():
 
 
 def swap_stores(op):
-    first, second = (inner for inner in ops.walk(ops.clone(op)) if inner.name == "memref.store")
+    first, second = (inner for inner in walk(ops.clone(op)) if inner.name == "memref.store")
     second.move_before(first)
     return []
 

@@ -44,12 +44,12 @@ def run(arguments: argparse.Namespace) -> int:
 
 
 def _run_script(chunks: list["Schedule"], path: str | None) -> None:
+    from verif.mlir.bindings import walk
     from verif.mlir.source import parse
-    from verif.transforms import ops
     from verif.transforms.script.driver import entry_point, run_script
 
     script = parse(*read_input(path)) if path else None
     # A chunk that is empty, or that has no script of its own, stays as it is.
-    wanted = [each for each in chunks if (ops.walk(each.module)[1:] if script else entry_point(each.module))]
+    wanted = [each for each in chunks if (walk(each.module)[1:] if script else entry_point(each.module))]
     for schedule in wanted or chunks[:1]:
         run_script(schedule, script)

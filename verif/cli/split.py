@@ -78,13 +78,14 @@ def _in_words(found: "SafePoints") -> list[str]:
 
 def _chosen_op(chunks: list["Schedule"], name: str | None) -> tuple["Schedule", "Handle"]:
     """The op that `--op` names, or else the only structured op, or else the only loop nest."""
+    from verif.mlir.bindings import walk
     from verif.transforms import ops
     from verif.transforms.session import choose
     from verif.transforms.structured.nests import NESTS
     from verif.transforms.structured.spaces import has_space
 
     wanted = name and name.partition(":")[0]
-    everything = [(op, schedule) for schedule in chunks for op in ops.walk(schedule.module)]
+    everything = [(op, schedule) for schedule in chunks for op in walk(schedule.module)]
     chosen = [(op, s) for op, s in everything if (op.name in (wanted, f"linalg.{wanted}") if name else has_space(op))]
     if not chosen and not name:
         chosen = [(op, s) for op, s in everything if op.name in NESTS and ops.enclosing(op, *NESTS) is None]

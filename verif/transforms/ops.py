@@ -1,23 +1,14 @@
 """Reading, walking and copying ops. Nothing here changes an op that already exists."""
 
-import ctypes
 from collections.abc import Iterable, Iterator
 
-from verif.mlir.bindings import ir, where
+from verif.mlir.bindings import ir, walk, where
 
 _PURE_DIALECTS = {"arith", "math", "index", "complex", "tensor", "linalg", "scf", "affine", "vector", "ub"}
 #: Ops that give another name to the memory of their first operand.
 MEMREF_VIEWS = {f"memref.{name}" for name in ("subview", "cast", "expand_shape", "collapse_shape", "transpose")}
 _PURE_ON_MEMREFS = {"memref.dim", "memref.rank", "memref.get_global", *MEMREF_VIEWS}
 _NEVER_PURE = {"vector.print", "scf.while", "tensor.parallel_insert_slice"}
-
-_address = ctypes.PYFUNCTYPE(ctypes.c_void_p, ctypes.py_object, ctypes.c_char_p)(
-    ("PyCapsule_GetPointer", ctypes.pythonapi)
-)
-_CAPSULE = f"{ir.__name__}.Operation._CAPIPtr".encode()
-# The bindings compare ops by identity but hash them by content, so an op is lost from a set once an operand of it is
-# replaced, and hashing an erased one reads freed memory. Hashing by identity keeps every promise that theirs makes.
-ir.Operation.__base__.__hash__ = lambda op: _address(op.operation._CAPIPtr, _CAPSULE)
 
 
 def producer(value: ir.Value, *names: str) -> ir.Operation | None:
@@ -64,18 +55,6 @@ def following(op: ir.Operation) -> ir.Operation | None:
     """The next op of the same block, in constant time."""
     after = ir.InsertionPoint.after(op).ref_operation
     return None if after is None else after.operation
-
-
-def walk(op: ir.Operation, inner_first: bool = False) -> list[ir.Operation]:
-    """`op` and everything in it, in the order of the text; with `inner_first`, each op after those in it."""
-    found: list[ir.Operation] = []
-
-    def visit(inner: ir.Operation) -> ir.WalkResult:
-        found.append(inner)
-        return ir.WalkResult.ADVANCE
-
-    op.walk(visit, ir.WalkOrder.POST_ORDER if inner_first else ir.WalkOrder.PRE_ORDER)
-    return found
 
 
 def ancestors(op: ir.Operation) -> Iterator[ir.Operation]:

@@ -7,9 +7,8 @@ from typing import Self
 
 from verif.core.errors import InputError
 from verif.core.verdict import Options, Verdict
-from verif.mlir.bindings import ir, where
+from verif.mlir.bindings import ir, walk, where
 from verif.mlir.source import Source, parse
-from verif.transforms import ops
 from verif.transforms.gate import Gate
 from verif.transforms.handles import Handle, Handles
 from verif.transforms.refused import Refused, about
@@ -66,7 +65,7 @@ class Session:
             del self.skipped[skipped:], self.notes[notes:]
 
         with self.gate.undoing(self.module, undone) as copy:
-            twins = dict(zip(ops.walk(self.module), [self.module, *ops.walk(copy)[1:]]))
+            twins = dict(zip(walk(self.module), [self.module, *walk(copy)[1:]]))
             targets = {handle: twins[handle.op] for handle in self.handles.live()}
             yield
 
@@ -82,7 +81,7 @@ class Session:
     def find_all(self, *names: str, within: Handle | None = None) -> list[Handle]:
         """Every op with one of these names, in the order of the text."""
         root = self.module if within is None else self.handles.resolve(within)
-        return [self.handles.of(op) for op in ops.walk(root) if op.name in names]
+        return [self.handles.of(op) for op in walk(root) if op.name in names]
 
     def find(self, name: str, within: Handle | None = None) -> Handle:
         """The one op called `name`, or for `NAME:K` the K-th, counted from 0."""

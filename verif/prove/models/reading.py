@@ -7,11 +7,11 @@ from dataclasses import dataclass
 
 from verif.core.errors import InputError
 from verif.mlir import text
-from verif.mlir.bindings import ir, where
+from verif.mlir.bindings import ir, walk, where
 from verif.mlir.source import Source, argument_names, name_of, read
 from verif.prove.check import all_functions
 from verif.prove.models.steps import Trace
-from verif.prove.models.tracing import on_buffers, trace_function, walk
+from verif.prove.models.tracing import on_buffers, trace_function
 from verif.prove.polyhedra.model import Model
 from verif.prove.polyhedra.notation import Notation
 
@@ -39,7 +39,7 @@ class Kernel:
         with on_buffers(self.function) as function:
             trace = trace_function(function, names or argument_names(self.function), sizes)
         # Bufferization turns a pad, say, into a map and a copy, which keep its location.
-        written = {where(op.location): op.name for op in reversed(list(walk(self.function)))}
+        written = {where(op.location): op.name for op in reversed(walk(self.function))}
         for step in trace.steps:
             step.site = step.site._replace(op=written.get(step.site.location, step.site.op))
         return trace

@@ -9,7 +9,7 @@ from verif.core.errors import Unsupported
 from verif.core.logic import conjuncts
 from verif.core.sorts import IDEAL_LIMIT, INT
 from verif.core.terms import Term
-from verif.mlir.bindings import ir, plain_ops, run_passes, where
+from verif.mlir.bindings import ir, plain_ops, run_passes, walk, where
 from verif.mlir.flow import follow
 from verif.mlir.source import argument_names
 from verif.prove.models.steps import Mark, Trace
@@ -44,12 +44,6 @@ def on_buffers(function: ir.Operation, marks: Mapping[str, ir.Operation] | None 
     yield next(op for op in walk(copy) if _FUNCTION in op.attributes)
 
 
-def walk(op: ir.Operation) -> Iterator[ir.Operation]:
-    yield op
-    for inner in (inner for region in op.regions for block in region for inner in block):
-        yield from walk(inner.operation)
-
-
 def trace_function(function: ir.Operation, names: list[str], values: Mapping[str, int] | None = None) -> Trace:
     """`function` comes from `on_buffers`, and `names` are its arguments'. `values` fixes some sizes, by their names."""
 
@@ -76,7 +70,7 @@ def trace_alone(op: ir.Operation, function: ir.Operation) -> Trace:
 
     def run(sizes: Mapping[str, Term]) -> Trace:
         tracer = Tracer(function, sizes)
-        for number, value in enumerate(x for each in list(walk(op))[1:] for x in each.operands if x not in inner):
+        for number, value in enumerate(x for each in walk(op)[1:] for x in each.operands if x not in inner):
             tracer.argument(value, arguments.get(value, f"value {number}"))
         names = [arguments.get(value, f"operand {number}") for number, value in enumerate(op.operands)]
         with clock.deep(), plain_ops():

@@ -24,15 +24,16 @@ change adds a function to `Gate.listeners`, which is called with each op, nested
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from typing import Any
 
 from verif.core.errors import InputError
 from verif.core.verdict import Options, Verdict
-from verif.mlir.bindings import ir, where
+from verif.mlir.bindings import building_context, ir, walk, where
 from verif.transforms import ops
 from verif.transforms.gate import modules, outline, tidy, validity
 from verif.transforms.gate.context import reaches
 from verif.transforms.gate.origins import Origins, is_defined
-from verif.transforms.gate.staging import Make, Pending, Stage
+from verif.transforms.gate.staging import Make, Meddling, Pending, Stage
 from verif.transforms.refused import Refused
 
 
@@ -49,6 +50,7 @@ class Change:
 
 class Gate:
     def __init__(self, options: Options | None = None) -> None:
+        building_context()
         self.options = options or Options()
         self.listeners: list[Callable[[ir.Operation], None]] = []
         #: Called with old ops and the new ones that take their place, before the old ones go.
@@ -59,7 +61,20 @@ class Gate:
         #: Counts every edit, also one that needs no proof, such as dropping an unused private function.
         self._edits = 0
 
-    def replace(
+    def replace(self, roots: Sequence[ir.Operation], make: Make, **hints: Any) -> Change | None:
+        """`swap`, for other people's code. If `make` edits an op that it did not add, all is undone, with an error.
+
+        Seeing that takes a look at the whole module, which verif's own transforms are spared.
+        """
+        *_, module = ops.ancestors(roots[-1].operation)
+        with self.undoing(module, lambda: None):
+            try:
+                return self.swap(roots, make, watched=module, **hints)
+            except Meddling:
+                self._edits += 1
+                raise
+
+    def swap(
         self,
         roots: Sequence[ir.Operation],
         make: Make,
@@ -67,6 +82,7 @@ class Gate:
         through: Sequence[ir.Operation] = (),
         thorough: bool = True,
         twins: dict[ir.Operation, ir.Operation] | None = None,
+        watched: ir.Operation | None = None,
     ) -> Change | None:
         """Replaces `roots`, which lie in one block in this order, by what `make` builds. None if `make` declines.
 
@@ -75,11 +91,11 @@ class Gate:
         `make` may fill `twins` with the copy of each old op that lives on, so that handles can follow.
         """
         roots = [root.operation for root in roots]
-        return self._change(roots[-1], roots, make, [op.operation for op in through], thorough, twins)
+        return self._change(Stage(roots[-1], watched), roots, make, [op.operation for op in through], thorough, twins)
 
     def insert(self, before: ir.Operation, make: Make) -> Change | None:
         """Adds ops that compute the values `make` returns, once they are proved to be defined and to have no effect."""
-        return self._change(before.operation, [], make, [], True, None)
+        return self._change(Stage(before.operation), [], make, [], True, None)
 
     def adopt(self, module: ir.Operation, candidate: ir.Operation, twins: dict[ir.Operation, ir.Operation]) -> None:
         """Gives `module` the content of `candidate`, a separate module, once each function that differs is proved.
@@ -142,26 +158,27 @@ class Gate:
             follower(twins)
 
     def _erase(self, root: ir.Operation) -> None:
-        for op in ops.walk(root) if self.listeners else ():
+        for op in walk(root) if self.listeners else ():
             for listener in self.listeners:
                 listener(op)
         root.erase()
 
     def _change(
         self,
-        anchor: ir.Operation,
+        stage: Stage,
         roots: list[ir.Operation],
         make: Make,
         through: list[ir.Operation],
         thorough: bool,
         twins: dict[ir.Operation, ir.Operation] | None,
     ) -> Change | None:
+        anchor = stage.anchor
         function = ops.enclosing(anchor, "func.func")
         if function is None:
             raise InputError(f"{ops.describe(anchor)} is not inside a func.func")
         self._origins.save(function)
         with anchor.context, anchor.location:
-            with Stage(anchor) as stage:
+            with stage:
                 values = stage.run(make)
                 if values is None:
                     return None
@@ -175,7 +192,7 @@ class Gate:
                     raise Refused(verdict)
                 stage.keep = True
             if twins:
-                alive = {op for outer in pending.created for op in ops.walk(outer)}
+                alive = {op for outer in pending.created for op in walk(outer)}
                 self._follow({old: new for old, new in twins.items() if new in alive})
             self._commit(pending)
         self._origins.mark_changed(function)

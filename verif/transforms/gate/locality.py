@@ -6,7 +6,7 @@ else sees. Each test here rules out one way in which the real surroundings diffe
 
 from collections.abc import Iterator, Sequence
 
-from verif.mlir.bindings import ir
+from verif.mlir.bindings import ir, walk
 from verif.transforms import build, loops, ops
 from verif.transforms.gate.context import Context
 from verif.transforms.gate.staging import Pending
@@ -83,7 +83,7 @@ def _are_separate(buffers: list[ir.Value], outlined: list[ir.Operation]) -> bool
     """Whether no element has two names. A buffer of unknown origin must be dense, and the only memory in reach."""
     if all(ops.is_argument(buffer) or ops.producer(buffer, *_ALLOCATIONS) for buffer in buffers):
         return True
-    others = any(_reaches_other_memory(op) for outer in outlined for op in ops.walk(outer))
+    others = any(_reaches_other_memory(op) for outer in outlined for op in walk(outer))
     kind = buffers[0].type
     dense = kind.layout == ir.AffineMapAttr.get(ir.AffineMap.get_identity(kind.rank))
     return len(buffers) == 1 and dense and not others
@@ -112,7 +112,7 @@ def _is_live(buffer: ir.Value, at: ir.Operation) -> bool:
     else:
         function = ops.enclosing(at, "func.func")
         block = ops.body(function)
-        suspects = [op for op in ops.walk(function) if op.name in _RELEASES and any(map(ops.is_memref, op.operands))]
+        suspects = [op for op in walk(function) if op.name in _RELEASES and any(map(ops.is_memref, op.operands))]
     place = ops.lifted(at, block)
     return all(place is not None and ops.precedes(place, op) for op in suspects)
 

@@ -1,6 +1,6 @@
 """Finds what differs between a module and an edited copy, for the gate to prove."""
 
-from verif.mlir.bindings import ir
+from verif.mlir.bindings import ir, walk
 from verif.transforms import ops
 from verif.transforms.refused import Refused
 
@@ -17,7 +17,7 @@ def changed_functions(
             if "private" not in str(ops.attributes(old).get("sym_visibility")):
                 raise Refused.because(f"{ops.describe(old)} would be removed")
         elif _text(old) == _text(new):
-            twins.update(zip(ops.walk(old), ops.walk(new)))
+            twins.update(zip(walk(old), walk(new)))
         elif old.name == new.name == "builtin.module":
             twins[old] = new
             changed += changed_functions(old, new, twins)

@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from typing import Any
 
 from verif.core.errors import Undecided
-from verif.mlir.bindings import ir
+from verif.mlir.bindings import ir, walk
 from verif.transforms import ops
 
 
@@ -29,7 +29,7 @@ class Origins:
 
     def carry_over(self, module: ir.Operation, twins: dict[ir.Operation, ir.Operation]) -> None:
         """For a module that is about to be replaced. If it loses a symbol, an origin might refer to that."""
-        complete = all(op in twins for op in ops.walk(module) if "sym_name" in op.attributes)
+        complete = all(op in twins for op in walk(module) if "sym_name" in op.attributes)
         self._saved = {twins[function]: origin for function, origin in self._saved.items() if complete}
 
     @contextmanager
@@ -60,6 +60,6 @@ def is_defined(function: ir.Operation, inputs: list[Any], timeout: float) -> boo
 
 
 def _is_called(function: ir.Operation) -> bool:
-    users = (op for op in ops.walk(function.parent) if op.name in ("func.call", "func.constant"))
+    users = (op for op in walk(function.parent) if op.name in ("func.call", "func.constant"))
     symbol = ir.FlatSymbolRefAttr.get(function.attributes["sym_name"].value, function.context)
     return any(symbol in ops.attributes(op).values() for op in users)

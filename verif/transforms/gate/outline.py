@@ -8,7 +8,7 @@ run, and usually more. Where arguments could not stand for the real values, ther
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from verif.mlir.bindings import ir
+from verif.mlir.bindings import ir, walk
 from verif.transforms import build, ops
 from verif.transforms.gate import doubt, locality
 from verif.transforms.gate.context import Context, Reach
@@ -72,7 +72,7 @@ def _fill(side: ir.Operation, pending: Pending, scope: ir.Operation | None, cont
 def _copy(pending: Pending, outer: ir.Operation, values: dict[ir.Value, ir.Value], after: bool) -> ir.Operation:
     """A copy of an op around the change, with only one side of the change in it."""
     copy = ops.clone(outer, values or None)
-    twin = dict(zip(ops.walk(outer), ops.walk(copy)))
+    twin = dict(zip(walk(outer), walk(copy)))
 
     def twin_of(value: ir.Value) -> ir.Value:
         op = ops.producer(value)

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from verif.mlir.bindings import ir
+from verif.mlir.bindings import ir, walk
 from verif.transforms import ops
 
 
@@ -12,7 +12,7 @@ def tidy(created: Sequence[ir.Operation], kept: Iterable[ir.Value]) -> list[ir.O
     spared = {ops.producer(value) for value in kept}
     left = dict.fromkeys(created)
     _share(created, {}, spared)
-    for op in reversed([inner for outer in created for inner in ops.walk(outer)]):
+    for op in reversed([inner for outer in created for inner in walk(outer)]):
         if op not in spared and is_dead(op):
             left.pop(op, None)
             op.erase()

@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 from itertools import islice
 
 from verif.core.verdict import Verdict
-from verif.mlir.bindings import ir
+from verif.mlir.bindings import ir, walk
 from verif.transforms import ops
 from verif.transforms.gate import Gate
 from verif.transforms.gate.staging import Make
@@ -60,7 +60,7 @@ class Outcome:
 def apply_patterns(
     gate: Gate, patterns: Iterable[Pattern], targets: Iterable[ir.Operation], thorough: bool = False
 ) -> Outcome:
-    """Rewrites `targets`, and the ops that this makes, to a fixed point. For all of an op, pass `ops.walk(op)`.
+    """Rewrites `targets`, and the ops that this makes, to a fixed point. For all of an op, pass `walk(op)`.
 
     `thorough` looks at the whole function for each match that fails locally, which for many would take quadratic time.
     """
@@ -128,11 +128,11 @@ class _Driver:
         if ops.enclosing(root, "func.func") is None:
             raise Refused.because("only ops inside a func.func can be proved")
         users = [user for result in root.results for user in ops.users(result)]
-        change = self.gate.replace([root], candidate.make, through=candidate.through, thorough=self.thorough)
+        change = self.gate.swap([root], candidate.make, through=candidate.through, thorough=self.thorough)
         if change is None:
             return False
         self.applied += 1
-        created = [inner for outer in change.created for inner in ops.walk(outer)]
+        created = [inner for outer in change.created for inner in walk(outer)]
         self.generation.update(dict.fromkeys(created, age))
         self.enqueue([*created, *users])
         while self.released:

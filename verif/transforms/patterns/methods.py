@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from verif.transforms import ops
+from verif.mlir.bindings import walk
 from verif.transforms.handles import Handle
 from verif.transforms.patterns import sets
 from verif.transforms.patterns.as_constant import Control, sole_user
@@ -20,7 +20,7 @@ class PatternMethods(Session):
     def apply_patterns(self, patterns: Iterable[Pattern], within: Handle | None = None) -> int:
         """Applies any mix of patterns, the caller's own among them, to one common fixed point."""
         root = self.module if within is None else self.handles.resolve(within)
-        outcome = apply_patterns(self.gate, patterns, ops.walk(root))
+        outcome = apply_patterns(self.gate, patterns, walk(root))
         self.skipped += outcome.skipped
         return outcome.applied
 

@@ -1,7 +1,7 @@
 """Script ops that run other script ops. They are ours so that the rewrites inside them are ours too."""
 
 from verif.core.errors import InputError
-from verif.mlir.bindings import ir
+from verif.mlir.bindings import ir, walk
 from verif.transforms import ops
 from verif.transforms.refused import Refused
 from verif.transforms.script.running import is_failure, run_body, suppresses
@@ -55,14 +55,14 @@ def _gather(results: list[Payload], more: list[Payload]) -> None:
 @step("foreach_match")
 def _foreach_match(state: State, op: ir.Operation) -> list[Payload] | None:
     matchers, actions = ([_callee(state, op, name) for name in op.attributes[key]] for key in ("matchers", "actions"))
-    if not any(inner.name in STEPS for action in actions for inner in ops.walk(action.owner.operation)):
+    if not any(inner.name in STEPS for action in actions for inner in walk(action.owner.operation)):
         return None
     roots, *forwarded = (state.items(value) for value in op.operands)
     handles, with_roots = state.schedule.handles, setting(op, "restrict_root")
     waiting = [
         handles.of(inner)
         for root in reversed(roots)
-        for inner in reversed(ops.walk(root.op, inner_first=True))
+        for inner in reversed(walk(root.op, inner_first=True))
         if with_roots or inner != root.op
     ]
     results: list[Payload] = [[] for _ in op.results[1:]]

@@ -11,7 +11,7 @@ from functools import partial
 from io import BytesIO
 
 from verif.core.errors import InputError
-from verif.mlir.bindings import ir, run_transform
+from verif.mlir.bindings import ir, run_transform, walk
 from verif.transforms import build, ops
 from verif.transforms.handles import Handle
 from verif.transforms.script.isolated import isolated
@@ -73,7 +73,7 @@ def _interpret(module: ir.Operation, entry: ir.Operation) -> bytes:
 def _take_marks(module: ir.Operation) -> dict[str, list[ir.Operation]]:
     """Removes the marks, and gives for each the ops that had it, or the parameter that it held."""
     marked = defaultdict(list)
-    for op in ops.walk(module, inner_first=True):
+    for op in walk(module, inner_first=True):
         for name, held in ops.attributes(op).items():
             if name.startswith(_MARK):
                 del op.attributes[name]
@@ -96,12 +96,12 @@ class _Wrapper:
             entry = build.block(self.entry, [self.any_op])
             with ir.InsertionPoint(entry):
                 self.root = entry.arguments[0]
-                payload = ops.walk(state.schedule.module, inner_first=True)
+                payload = walk(state.schedule.module, inner_first=True)
                 everything = build.op("transform.structured.match", [self.root], [self.any_op]).result
                 self.picked = dict(zip(payload, self._pieces(everything, len(payload))))
                 values = {value: self._value(state.items(value), value) for value in ops.free_values([op])}
                 copy = ops.clone(op, values)
-                for inner in [inner for inner in ops.walk(copy) if inner.name in without]:
+                for inner in [inner for inner in walk(copy) if inner.name in without]:
                     inner.erase()
                 for number, result in enumerate(copy.results):
                     if list(op.results[number].uses):

@@ -1,7 +1,7 @@
 """Script ops that only find, group and pass on handles and parameters."""
 
 from verif.core.errors import InputError
-from verif.mlir.bindings import ir
+from verif.mlir.bindings import ir, walk
 from verif.transforms import ops
 from verif.transforms.refused import Refused
 from verif.transforms.script.running import suppresses
@@ -14,7 +14,7 @@ def _match(state: State, op: ir.Operation) -> list[Payload] | None:
     if ops.attributes(op).keys() - {"ops"}:
         return None  # Interfaces and filters mean what MLIR says that they mean.
     names = {name.value for name in op.attributes["ops"]} if "ops" in op.attributes else None
-    found = ops.walk(state.only(op.operands[0]).op, inner_first=True)
+    found = walk(state.only(op.operands[0]).op, inner_first=True)
     return [[state.schedule.handles.of(each) for each in found if names is None or each.name in names]]
 
 

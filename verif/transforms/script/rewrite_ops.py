@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 
 from verif.core.errors import InputError
-from verif.mlir.bindings import ir
+from verif.mlir.bindings import ir, walk
 from verif.transforms import build, index, ops
 from verif.transforms.handles import Handle
 from verif.transforms.patterns import sets
@@ -114,7 +114,7 @@ def _fuse(state: State, op: ir.Operation) -> list[Payload] | None:
 @step("structured.fuse_into_containing_op")
 def _fuse_into_containing_op(state: State, op: ir.Operation) -> list[Payload] | None:
     waiting, loop = list(dict.fromkeys(_targets(state, op))), state.only(op.operands[1])
-    inside = set(ops.walk(loop.op)) | {producer.op for producer in waiting}
+    inside = set(walk(loop.op)) | {producer.op for producer in waiting}
 
     def is_sliced(producer: Handle) -> bool:
         users = [user for result in producer.op.results for user in ops.users(result) if user in inside]

@@ -9,7 +9,7 @@ has only one. The second is right if the pad's body is defined at every position
 
 from collections.abc import Sequence
 
-from verif.mlir.bindings import ir
+from verif.mlir.bindings import ir, walk
 from verif.transforms import build, index, ops
 from verif.transforms.gate import Gate
 from verif.transforms.index import Index
@@ -31,7 +31,7 @@ def decompose(gate: Gate, op: ir.Operation) -> ir.Operation:
         kinds = "a tensor.pad, nor a 2-D convolution or pooling whose window has the static extent 1 in one dimension"
         raise Refused.because(f"{ops.describe(op)} is neither {kinds}")
     made: list[ir.Operation] = []
-    gate.replace([op], lambda: _pad(PadSpace(op), made) if op.name == "tensor.pad" else _rows(LinalgSpace(op), made))
+    gate.swap([op], lambda: _pad(PadSpace(op), made) if op.name == "tensor.pad" else _rows(LinalgSpace(op), made))
     return made[0]
 
 
@@ -62,7 +62,7 @@ def _pad(pad: PadSpace, made: list[ir.Operation]) -> list[ir.Value]:
 
 def _unit_window(space: LinalgSpace) -> tuple[int, int, int] | None:
     """Which of two windowed axes can go, with its output dimension and its window dimension."""
-    if len(space.inits) != 1 or any(inner.name == "linalg.index" for inner in ops.walk(space.op)):
+    if len(space.inits) != 1 or any(inner.name == "linalg.index" for inner in walk(space.op)):
         return None
     windows = [sorted(used, key=space.kind) for used in map(dims_in, space.maps[0]) if len(used) > 1]
     if [[space.kind(dim) for dim in used] for used in windows] != [["parallel", "reduction"]] * 2:

@@ -12,7 +12,7 @@ from collections.abc import Sequence
 from functools import cmp_to_key, partial
 from itertools import takewhile
 
-from verif.mlir.bindings import ir
+from verif.mlir.bindings import ir, walk
 from verif.transforms import build, index, loops, ops
 from verif.transforms.gate import Gate
 from verif.transforms.structured.box import Part, Span, cut, slice_of
@@ -29,7 +29,7 @@ def feeding_loops(consumer: ir.Operation) -> list[ir.Operation]:
 def fuse_consumer(gate: Gate, consumer: ir.Operation, loop: ir.Operation) -> tuple[ir.Operation, ir.Operation]:
     """Returns the consumer on one tile, and the new loop."""
     fusion = _Fusion(consumer, loop)
-    gate.replace([loop, *fusion.between, consumer], fusion.make, twins=fusion.twins)
+    gate.swap([loop, *fusion.between, consumer], fusion.make, twins=fusion.twins)
     return fusion.part.op, fusion.outer
 
 
@@ -76,7 +76,7 @@ class _Fusion:
             for position, operand in enumerate(consumer.operands)
             if operand in results
         }
-        inside = set(ops.walk(loop))
+        inside = set(walk(loop))
         #: Where each tile goes, in terms of counters and of values from outside, so that two can be compared.
         self.places = {position: _place(path[-1], inside) for position, path in self.paths.items()}
         self.box = self._box()
@@ -148,7 +148,7 @@ class _Fusion:
 
     def _copy(self, op: ir.Operation, values: dict[ir.Value, ir.Value]) -> ir.Operation:
         copy = ops.clone(op, values)
-        self.twins.update(zip(ops.walk(op), ops.walk(copy)))
+        self.twins.update(zip(walk(op), walk(copy)))
         return copy
 
     def _extend(self, depth: int, extra: Sequence[ir.Value]) -> ir.Operation:

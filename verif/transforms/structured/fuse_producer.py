@@ -8,7 +8,7 @@ start from the op's destination and run the op on each tile; that is right only 
 
 from functools import partial
 
-from verif.mlir.bindings import ir
+from verif.mlir.bindings import ir, walk
 from verif.transforms import build, index, loops, ops
 from verif.transforms.gate import Gate
 from verif.transforms.index import Index
@@ -55,7 +55,7 @@ def fuse_producer(gate: Gate, taken: ir.Operation) -> ir.Operation:
         return _as_taken(fused.results[number], of)
 
     if not path:
-        gate.replace([taken], lambda: [tile(taken, [])], through=[producer])
+        gate.swap([taken], lambda: [tile(taken, [])], through=[producer])
         return made[0]
     outer, slot = path[-1]
     twins: dict[ir.Operation, ir.Operation] = {}
@@ -63,14 +63,14 @@ def fuse_producer(gate: Gate, taken: ir.Operation) -> ir.Operation:
     def make() -> list[ir.Value]:
         destinations = space.destinations()
         copy = ops.clone_with(outer, [(len(outer.operands) - len(outer.results) + slot, destinations[number])])
-        twins.update(zip(ops.walk(outer), ops.walk(copy)))
+        twins.update(zip(walk(outer), walk(copy)))
         inner = twins.pop(taken)
         destinations[number] = inner.operands[0]
         with ir.InsertionPoint(inner):
             inner.result.replace_all_uses_with(tile(inner, destinations))
         return list(copy.results)
 
-    gate.replace([outer], make, through=[producer], twins=twins)
+    gate.swap([outer], make, through=[producer], twins=twins)
     return made[0]
 
 
@@ -100,7 +100,7 @@ def bypass_dims(gate: Gate, producer: ir.Operation) -> None:
             axis, result = index.of(user.operands[1]), user.operands[0]
             if isinstance(axis, int) and axis in range(result.type.rank):
                 size = _space(producer).result_shape(result.result_number)[axis]
-                gate.replace([user], partial(_as_value, size), through=[producer], thorough=False)
+                gate.swap([user], partial(_as_value, size), through=[producer], thorough=False)
 
 
 def _as_value(size: Index) -> list[ir.Value]:

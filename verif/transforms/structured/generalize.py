@@ -18,6 +18,6 @@ def generalize(gate: Gate, op: ir.Operation) -> ir.Operation:
     if not is_structured(op):
         raise Refused.because(f"{ops.describe(op)} is not a structured op, so no linalg.generic defines it")
     space = LinalgSpace(op)
-    change = gate.replace([op], lambda: space.generic(space.operands, space.maps, range(len(space.extents))).results)
+    change = gate.swap([op], lambda: space.generic(space.operands, space.maps, range(len(space.extents))).results)
     assert change is not None
     return change.created[-1]

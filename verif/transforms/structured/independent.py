@@ -8,7 +8,7 @@ Right if each maximum bounds its size in every iteration, and the pad's value do
 
 from collections.abc import Callable, Sequence
 
-from verif.mlir.bindings import ir
+from verif.mlir.bindings import ir, walk
 from verif.transforms import build, index, loops, ops
 from verif.transforms.gate import Gate
 from verif.transforms.index import Atom, Expr, Index
@@ -58,7 +58,7 @@ def make_independent(gate: Gate, op: ir.Operation, around: Sequence[ir.Operation
         made.append(ops.producer(build.extract_slice(large, part)))
         return [build.cast(made[0].result, op.result.type)]
 
-    gate.replace([op], make)
+    gate.swap([op], make)
     return made[0]
 
 
@@ -72,7 +72,7 @@ class _Bounder:
         self.counters = [index.of(counted.counter) for counted in self.ranges]
         self.parameters: dict[Index, str] = {}
         outermost = max(around, key=list(ops.ancestors(op)).index, default=op)
-        for inner in ops.walk(outermost)[1:]:
+        for inner in walk(outermost)[1:]:
             if not self.varying.isdisjoint(ops.free_values([inner])):
                 self.varying.update(inner.results)
                 self.varying.update(a for region in inner.regions for block in region.blocks for a in block.arguments)

@@ -12,7 +12,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from verif.mlir.bindings import get_indexing_maps, ir
+from verif.mlir.bindings import get_indexing_maps, ir, walk
 from verif.transforms import build, index, ops
 from verif.transforms.index import Index
 from verif.transforms.structured import formulas
@@ -175,5 +175,5 @@ def _is_array(value: ir.Value) -> bool:
 
 def _indices(op: ir.Operation) -> list[ir.Operation]:
     """The `linalg.index` ops that count the loops of `op` itself."""
-    found = (inner for inner in ops.walk(op) if inner.name == "linalg.index")
+    found = (inner for inner in walk(op) if inner.name == "linalg.index")
     return [inner for inner in found if next(filter(is_structured, ops.ancestors(inner))) == op]

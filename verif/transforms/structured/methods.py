@@ -5,7 +5,7 @@ from contextlib import suppress
 from typing import TYPE_CHECKING, NamedTuple
 
 from verif.core.errors import InputError
-from verif.mlir.bindings import ir
+from verif.mlir.bindings import ir, walk
 from verif.transforms import loops, ops
 from verif.transforms.handles import Handle
 from verif.transforms.index import Index
@@ -139,7 +139,7 @@ class StructuredMethods(Session):
 
     def fuse_into(self, producer: Handle, loop: Handle) -> list[Handle]:
         """Computes `producer` inside `loop`, at each slice that the loop takes of it. Returns the new ops."""
-        source, inside = self.handles.resolve(producer), ops.walk(self.handles.resolve(loop))
+        source, inside = self.handles.resolve(producer), walk(self.handles.resolve(loop))
         sliced = ((op, fuse_producer.producer_of(op)) for op in inside)
         found = [self.handles.of(op) for op, whole in sliced if whole is not None and whole == source]
         if not found:

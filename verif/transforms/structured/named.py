@@ -1,7 +1,6 @@
 """The structured transforms that need no parameters, as named rewrites."""
 
-from verif.mlir.bindings import ir
-from verif.transforms import ops
+from verif.mlir.bindings import ir, walk
 from verif.transforms.registry import Rewrite
 from verif.transforms.structured.decompose import can_decompose
 from verif.transforms.structured.fuse_consumer import feeding_loops
@@ -11,7 +10,7 @@ from verif.transforms.structured.spaces import has_space
 
 
 def _in_functions(schedule: StructuredMethods) -> list[ir.Operation]:
-    return [op for function in schedule.find_all("func.func") for op in ops.walk(function.op)]
+    return [op for function in schedule.find_all("func.func") for op in walk(function.op)]
 
 
 def _generalize(schedule: StructuredMethods) -> None:

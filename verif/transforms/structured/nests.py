@@ -47,7 +47,7 @@ def split_nest(gate: Gate, nest: ir.Operation, dim: int, point: Index) -> list[i
             carried = list(parts[-1].results)
         return carried
 
-    gate.replace([nest], make)
+    gate.swap([nest], make)
     return parts
 
 

@@ -9,7 +9,7 @@ only whole steps, or only a partial one, `min(S, U - i)` in its body becomes `S`
 from typing import Literal
 
 from verif.core.errors import InputError
-from verif.mlir.bindings import ir
+from verif.mlir.bindings import ir, walk
 from verif.transforms import index, loops, ops
 from verif.transforms.gate import Gate
 from verif.transforms.index import Index
@@ -42,19 +42,19 @@ def peel_loop(gate: Gate, loop: ir.Operation, iteration: Iteration) -> tuple[ir.
         head = ops.clone_with(loop, [(1, index.value(end))])
         tail = ops.clone_with(loop, [(0, index.value(point)), *enumerate(head.results, 3)])
         pair.extend((tail, head) if iteration == "first" else (head, tail))
-        twins.update(zip(ops.walk(loop), ops.walk(pair[0])))
+        twins.update(zip(walk(loop), walk(pair[0])))
         if iteration != "first":
             _settle_minima(head, upper, step, whole=True)
             _settle_minima(tail, upper, step, whole=False)
         return list(tail.results)
 
-    gate.replace([loop], make, twins=twins)
+    gate.swap([loop], make, twins=twins)
     return pair[0], pair[1]
 
 
 def _settle_minima(loop: ir.Operation, upper: Index, step: Index, whole: bool) -> None:
     left = upper - index.of(ops.body(loop).arguments[0])
-    for op in ops.walk(loop):
+    for op in walk(loop):
         if op.name == "affine.min":
             candidates = index.apply_map(op.attributes["map"].value, list(op.operands))
             if step in candidates and left in candidates:

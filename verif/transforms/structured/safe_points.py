@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from verif.core.errors import Undecided
 from verif.core.verdict import Options, Verdict
-from verif.mlir.bindings import ir
+from verif.mlir.bindings import ir, walk
 from verif.mlir.source import argument_names
 from verif.prove.models.steps import Trace
 from verif.prove.models.tracing import on_buffers, trace_alone, trace_extent, trace_function
@@ -70,7 +70,7 @@ def _attempt(op: ir.Operation, dim: int, point: int, options: Options) -> Verdic
     *_, module = ops.ancestors(op)
     copy = module.clone(ip=False).operation
     gate = Gate(Options(min(options.timeout, _SECONDS), options.reassociate, infer=False))
-    twin = ops.walk(copy)[ops.walk(module).index(op)]
+    twin = walk(copy)[walk(module).index(op)]
     try:
         split_nest(gate, twin, dim, point) if op.name in NESTS else split(gate, twin, dim, [point])
     except Refused as refusal:

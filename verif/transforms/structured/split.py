@@ -33,5 +33,5 @@ def split(gate: Gate, op: ir.Operation, dim: int, chunks: Sequence[Index]) -> li
             parts[number], results = part.op, part.inserted(results)
         return results
 
-    gate.replace([op], make)
+    gate.swap([op], make)
     return parts

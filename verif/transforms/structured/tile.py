@@ -32,7 +32,7 @@ def tile_for(gate: Gate, op: ir.Operation, sizes: Sequence[Index], interchange: 
     space = space_of(op)
     dims, tiling = _tiled_dims(space, sizes, interchange), Tiling(op)
     if dims:
-        gate.replace([op], lambda: _nest(space, dims, sizes, tiling))
+        gate.swap([op], lambda: _nest(space, dims, sizes, tiling))
     return tiling
 
 
@@ -50,7 +50,7 @@ def tile_runs(gate: Gate, op: ir.Operation, dim: int, runs: Sequence[tuple[int, 
         return results
 
     if space.extent(dim) != 0:
-        gate.replace([op], make)
+        gate.swap([op], make)
     return tilings
 
 
@@ -119,7 +119,7 @@ def tile_forall(
         return list(loop.results)
 
     if dims:
-        gate.replace([op], make)
+        gate.swap([op], make)
     return tiling
 
 
