@@ -129,4 +129,5 @@ def test_on_a_cluster(hunt):
 def test_a_real_fault_of_mlir_is_found(tmp_path):
     flags = ["--passes", "--scf-for-loop-range-folding", "--programs", 60, "-j1", "-o", tmp_path]
     assert verif("hunt", "--tool", program("mlir-opt-22"), *flags).returncode == 1
-    assert any("arith.muli" in path.read_text() for path in tmp_path.glob("*/case.before.mlir"))
+    folded = [path.read_text() for path in tmp_path.glob("*/case.before.mlir")]
+    assert folded and all("arith.muli" in text or "arith.addi" in text for text in folded)
