@@ -19,6 +19,7 @@ _SHARE = f"%t = bufferization.to_tensor <> : {M} to {T}\n"
 _SEE = f"func.call @see(%m) : ({M}) -> ()\n"
 _STORE = f"memref.store %x, %m[%c0] : {M}\n"
 _LEND = f"%a = memref.alloca() : {M} func.call @see(%a) : ({M}) -> ()"
+_USE = f"%y = tensor.extract %t[%c0] : {T}\n"
 _LOOP = "scf.for %i = %c0 to %n step %c1 {{ {} }}"
 
 
@@ -30,9 +31,14 @@ def _verdict(template, before, after):
 #: A program with a hole; a harmless filling; one that may do harm; and why that stays open.
 HAZARDS = {
     "a clone of an argument": (f"{_COPY} bufferization.clone <> : {M} to {M}", "%copy", "%m", "is cloned"),
-    "outside code may write what a tensor shares": (_COPY + _SHARE + _SEE, "%copy", "%m", "@see can change"),
+    "outside code may write what a tensor shares": (_COPY + _SHARE + _SEE + _USE, "%copy", "%m", "@see can change"),
     "it does so in the next iteration": (_LOOP.format(_SEE + _COPY + _SHARE), "%copy", "%m", "@see can change"),
-    "what a tensor shares is freed": (f"{_COPY} {_SHARE} memref.dealloc %m : {M}", "%copy", "%m", "is freed while"),
+    "what a tensor shares is freed": (
+        f"{_COPY} {_SHARE} memref.dealloc %m : {M} {_USE}",
+        "%copy",
+        "%m",
+        "is freed while",
+    ),
     "outside code may keep what was on the stack": (
         f"<> {_SEE}",
         *(_LEND, f"memref.alloca_scope {{ {_LEND} }}", "past the end"),

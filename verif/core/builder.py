@@ -153,6 +153,9 @@ class Builder:
             self.require(read(self.memory[view.buffer.alive], ()), "the buffer has been freed")
         if self.parallel:
             self.touched.append((view.buffer, Access(self.scope, located, writes, self.site)))
+            if view.buffer.alive:
+                # It races with an iteration that frees the buffer.
+                self.touched.append((view.buffer.alive, Access(self.scope, (), False, self.site)))
         return located
 
     def _logs(self) -> tuple[list, ...]:

@@ -10,10 +10,11 @@ from verif.core.builder import Builder
 from verif.core.errors import Unsupported
 from verif.core.logic import both, ite, negate
 from verif.core.memory import Buffer, View
+from verif.core.poison import payload
 from verif.core.scalars import opaque
 from verif.core.sorts import BOOL, WORLD, Sort
 from verif.core.terms import FALSE, TRUE, Term, Terms
-from verif.mlir.bans import Bans
+from verif.mlir.bans import Bans, Change, Watched, spoiling
 from verif.mlir.bindings import ir
 
 
@@ -86,10 +87,15 @@ def maker(value: ir.Value | None) -> str:
     return value.owner.operation.name if isinstance(value, ir.OpResult) else ""
 
 
+def is_tensor(mlir: ir.Type) -> bool:
+    return isinstance(mlir, ir.RankedTensorType | ir.UnrankedTensorType)
+
+
 class Buffers(Builder):
     def __init__(self, hindsight: Hindsight) -> None:
         super().__init__()
         self.hindsight = hindsight
+        self.values: dict[ir.Value, Any] = {}
         #: The owners that were known to have a `memref.view` when this translation began.
         self.viewed = frozenset(hindsight.viewed)
         self.owners: dict[Buffer, ir.Value] = {}
@@ -98,6 +104,7 @@ class Buffers(Builder):
         #: The open ops that see only the buffers that they name.
         self.narrowed: list[ir.Operation | ir.Block] = []
         self._ages: dict[Buffer, int] = {self.world: 0}
+        self._numbers: dict[Buffer, int] = {}
 
     def allocate(self, contents: Term, label: str = "", *, mortal: bool = False) -> View:
         view = super().allocate(contents, label, mortal=mortal)
@@ -133,7 +140,41 @@ class Buffers(Builder):
         if buffer.alive is None:
             # One that is freed and does not track it belongs to a translation that will be done again.
             return self.owners[buffer] not in self.hindsight.freed
-        return read(self.memory[buffer.alive], ()) is not FALSE
+        return self.is_alive(buffer) is not FALSE
+
+    def introduce(self, exposed: Sequence[Buffer]) -> None:
+        """Number the function's own buffers, so that no two which outside code can reach at one time look alike."""
+        for buffer in exposed:
+            if not buffer.label and buffer not in self._numbers:
+                self._numbers[buffer] = max(self._numbers.get(other, 0) for other in exposed) + 1
+
+    def known_as(self, buffer: Buffer) -> str:
+        """What tells a buffer from the others, to outside code."""
+        return buffer.label or f"outside buffer {self._numbers.get(buffer, 0)}"
+
+    def is_alive(self, buffer: Buffer) -> Term:
+        return read(self.memory[buffer.alive], ()) if buffer.alive else TRUE
+
+    def _event(self, what: str, buffer: Buffer) -> Term:
+        """That outside code does something to a buffer, at this point among the outside effects."""
+        return payload(opaque((what, self.known_as(buffer)), (read(self.memory[self.world], ()),), BOOL))
+
+    def disturb(self, buffer: Buffer, how: Change, by: str, *, at_once: bool = False) -> None:
+        """A buffer is freed, or outside code may write it. Any tensor so far may lie in it, and must not be used again.
+
+        `at_once` says that one is used all the same.
+        """
+        self.bans.change(buffer, how, by, self._event(how, buffer) if buffer in self.bans else None)
+        if not self.bans.spoils(buffer, how):
+            return
+        # The memory of a tensor may be the caller's, who can use it again.
+        borrowed = {each for each in self.bans.tensors if maker(self.owners.get(each)) == "bufferization.to_buffer"}
+        if at_once or buffer in borrowed:
+            self.bans.burden(spoiling(buffer, how, by))
+            return
+        values = self.values = self.values if isinstance(self.values, Watched) else Watched(self.values, self.bans)
+        views = [ssa for ssa, x in values.items() if isinstance(x, View) and not borrowed.isdisjoint(self.reached(x))]
+        values.spoil([ssa for ssa in values if is_tensor(ssa.type)] + views, spoiling(buffer, how, by))
 
     def branch(
         self, condition: Term, then: Callable[[], Sequence[Term]], otherwise: Callable[[], Sequence[Term]]
@@ -192,7 +233,7 @@ class Buffers(Builder):
                 alive = View(buffer.alive, (), BOOL)
                 self.require(self.read(alive, ()), "the buffer has been freed already")
                 self.write(alive, (), FALSE)
-                self.bans.change(buffer, "free", self.site.op)
+                self.disturb(buffer, "free", self.site.op)
 
         for condition, arm in arms(view):
             self.when(both(guard, condition), partial(release, arm))
@@ -203,16 +244,22 @@ class Buffers(Builder):
         self.write(View(self.world, (), WORLD), (), world)
         return world
 
-    def release_stack(self, older: Container[Buffer]) -> set[Buffer]:
-        """A function or an `alloca_scope` ends. Gives the buffers that end with it."""
-        gone = {b for b in self.memory if b not in older and maker(self.owners.get(b)) == "memref.alloca"}
-        if any(map(self.escapes, gone)):
-            self.bans.burden(f"whether outside code can keep a buffer past the end of its {self.site.op}")
-        return gone
+    def release_stack(self, older: Container[Buffer], results: Sequence[ir.Type]) -> set[Buffer]:
+        """A call or an `alloca_scope` ends, and gives `results`. Gives the buffers that end with it."""
+        gone = self.stack(older)
+        for buffer in gone:
+            self.disturb(buffer, "free", self.site.op, at_once=any(map(is_tensor, results)))
+            if self.escapes(buffer):
+                label = f"whether outside code can keep a buffer past the end of its {self.site.op}"
+                self.bans.burden(label, self._event("keeps", buffer))
+        return set(gone)
+
+    def stack(self, older: Container[Buffer] = ()) -> list[Buffer]:
+        return [b for b in self.memory if b not in older and maker(self.owners.get(b)) == "memref.alloca"]
 
     def abandon(self, older: int, *, stack: bool = True) -> None:
         """We lose sight of all but the `older` oldest buffers. Outside code that was given one can still read it."""
         for buffer in filter(self.escapes, self.in_order(self.memory)[older:] if len(self.memory) > older else ()):
             if stack or maker(self.owners[buffer]) != "memref.alloca":
-                alive = read(self.memory[buffer.alive], ()) if buffer.alive else TRUE
-                self.when(alive, partial(self.record, ("", 0, "left"), (self.memory[buffer],)))
+                key = ("", 0, ("left", self.known_as(buffer)))
+                self.when(self.is_alive(buffer), partial(self.record, key, (self.memory[buffer],)))

@@ -1,24 +1,27 @@
 """A `func.func` as a core program."""
 
+from functools import cache, partial
+
 from verif.core import clock, sorts
 from verif.core import terms as t
 from verif.core.arrays import choose, read
 from verif.core.builder import DISJOINT
 from verif.core.errors import Unsupported
-from verif.core.logic import any_of, negate
+from verif.core.logic import all_equal, all_of, any_of, both, negate
 from verif.core.memory import Buffer, View
 from verif.core.program import Argument, Output, Program, Site
-from verif.core.sorts import IDEAL_LIMIT, INT
+from verif.core.sorts import BOOL, IDEAL_LIMIT, INT
+from verif.core.terms import Term, Terms
 from verif.mlir import dialects  # noqa: F401  (registers the meanings)
 from verif.mlir.bindings import ir, plain_ops, where
-from verif.mlir.buffers import Hindsight, arms, maker
+from verif.mlir.buffers import Hindsight, arms, is_tensor, maker
 from verif.mlir.dialects.func import refuse_promises
 from verif.mlir.dialects.memref import declare_globals
 from verif.mlir.dialects.shapes import unspecified
 from verif.mlir.dialects.views import as_bytes, new_buffer
 from verif.mlir.flow import follow
 from verif.mlir.layouts import refuse_overlap
-from verif.mlir.opaque import placement, unmodelled
+from verif.mlir.opaque import itself, place, placement, unmodelled
 from verif.mlir.source import argument_names
 from verif.mlir.translator import Translator, Value
 from verif.mlir.types import type_of
@@ -65,7 +68,10 @@ def _translate(tr: Translator) -> None:
         program.outputs.append(Output(f"result {number}", contents, _source(end, number) or site))
         if isinstance(value, View):
             program.outputs += _aliasing(tr, number, value, results) + _limits(tr, number, value)
+    for buffer in tr.stack() if any(map(is_tensor, function.attributes["function_type"].value.results)) else ():
+        tr.disturb(buffer, "free", site.op, at_once=True)
     tr.abandon(0, stack=False)
+    program.outputs += tr.bans.burdens(cache(partial(itself, tr)))
     flags = {buffer.alive for buffer in tr.memory}
     for buffer, array in tr.memory.items():
         if buffer.label and buffer not in flags and array is not untouched.get(buffer):
@@ -117,13 +123,32 @@ def _limits(tr: Translator, number: int, result: View) -> list[Output]:
 
 
 def _aliasing(tr: Translator, number: int, result: View, results: list[Value]) -> list[Output]:
-    """What a caller can learn by writing through a returned memref: which other memrefs it shares elements with."""
-    returned = [(k, arm.buffer) for k, each in enumerate(results) if isinstance(each, View) for _, arm in arms(each)]
-    outputs = []
+    """What a caller can learn by writing through a returned memref: which elements change with it."""
+    found: list[tuple[str, Term]] = []
+    own = []
     for condition, view in arms(result):
-        sharing = sorted({k for k, buffer in returned if buffer is view.buffer})
-        owner = view.buffer.label or _NOT_THE_CALLERS.get(maker(tr.owners.get(view.buffer)))
-        if owner or len(sharing) > 1 or tr.escapes(view.buffer):
-            label = f"the place of result {number} in {owner or f'result {sharing[0]}'}"
-            outputs += [Output(label, place, tr.site, visible=False) for place in (condition, *placement(tr, view))]
-    return outputs
+        buffer = view.buffer
+        owner = buffer.label or _NOT_THE_CALLERS.get(maker(tr.owners.get(buffer)))
+        if tr.escapes(buffer):
+            owner = tr.known_as(buffer) + (f" ({owner})" if owner and not buffer.label else "")
+        if owner:
+            found += [(f"the place of result {number} in {owner}", x) for x in (condition, *placement(tr, view))]
+        if not buffer.label:
+            own.append((condition, view))
+    for k, other in enumerate(results[: number + 1]):
+        theirs = arms(other) if isinstance(other, View) else ()
+        pairs = [(both(p, q), a, b) for p, a in own for q, b in theirs if a.buffer is b.buffer]
+        if pairs:
+            label = f"the overlap of result {number} with {'itself' if k == number else f'result {k}'}"
+            found += [(label, any_of(taken for taken, _, _ in pairs)), (label, _overlap(tr, result, other, pairs))]
+    return [Output(label, value, tr.site, visible=False) for label, value in found]
+
+
+def _overlap(tr: Translator, one: View, other: View, pairs: list[tuple[Term, View, View]]) -> Term:
+    """For an element of each memref, whether they are the same one. `pairs` are the cases in which that can be."""
+
+    def meet(at: Terms) -> Term:
+        here, there = at[: len(one.dims)], at[len(one.dims) :]
+        return any_of(all_of([taken, all_equal(place(tr, a, here), place(tr, b, there))]) for taken, a, b in pairs)
+
+    return tr.tabulate(one.dims + other.dims, BOOL, meet)

@@ -82,21 +82,26 @@ def given(name: str, example: Term) -> Term:
     return opaque(("given", name), (example,), INDEX if example.shape is None else example.sort, example.shape)
 
 
-def refuse_overlap(tr: Buffers, mlir: ir.Type) -> None:
-    """A buffer is modelled as an array, so two of its indices must not name one address."""
+def refuse_overlap(tr: Buffers, mlir: ir.Type, *, assume: bool = True) -> None:
+    """A buffer is modelled as an array, so two of its indices must not name one address.
+
+    Where that hangs on a dynamic size or stride, we may `assume` it.
+    """
     if not isinstance(mlir, ir.MemRefType):
         raise Unsupported(f"the type {mlir} is not modelled")
     if is_row_major(mlir) or (isinstance(mlir.layout, ir.AffineMapAttr) and mlir.layout.value.is_permutation):
         return
-    reach = 1
+    reach, bounded = 1, True
     # The absolute value of DYNAMIC is huge, so dynamic strides come last.
     for stride, size in _by_stride(static_layout(mlir)[1:], mlir.shape):
-        if stride < reach:
-            raise Unsupported(f"the elements of {mlir} overlap, which is not modelled")
+        if stride < reach or not (bounded or assume):
+            raise Unsupported(f"the elements of {mlir} can overlap, which is not modelled")
         if stride == -DYNAMIC or size == DYNAMIC:
-            tr.program.assumes.add(DISJOINT)
+            bounded = False
         else:
             reach += stride * (size - 1)
+    if assume and not bounded:
+        tr.program.assumes.add(DISJOINT)
 
 
 def _by_stride(strides: Sequence[int], shape: Sequence[int]) -> list[tuple[int, int]]:

@@ -10,9 +10,10 @@ from functools import partial
 
 from verif.core import sorts
 from verif.core import terms as t
-from verif.core.arrays import read, tabulate
+from verif.core.arrays import Index, read, splat, tabulate
 from verif.core.errors import Unsupported
 from verif.core.integers import maximum
+from verif.core.logic import both
 from verif.core.memory import View
 from verif.core.poison import payload, taint
 from verif.core.scalars import opaque
@@ -20,7 +21,7 @@ from verif.core.sorts import BOOL, INDEX
 from verif.core.terms import Term, Terms
 from verif.mlir.attributes import is_inherent, printed, properties
 from verif.mlir.bindings import ir
-from verif.mlir.buffers import arms
+from verif.mlir.buffers import arms, is_tensor
 from verif.mlir.text import STRING
 from verif.mlir.translator import Translator, Value
 from verif.mlir.types import type_of
@@ -69,17 +70,30 @@ def effect(tr: Translator, key: tuple[str, Hashable], given: list[Value]) -> Ter
     tr.widen()
     named = {arm.buffer for view in views for _, arm in arms(view)}
     exposed = tr.in_order(b for b in tr.memory if b in named or tr.is_exposed(b))
-    shown = [value if isinstance(value, Term) and value.shape is None else tr.snapshot(value) for value in given]
-    hidden = [tr.memory[buffer] for buffer in exposed]
+    tr.introduce(exposed)
+    hidden = [tr.memory[buffer] for buffer in exposed] + [tr.is_alive(b) for b in exposed if not b.label]
     for condition, view in (arm for each in views for arm in arms(each)):
         hidden += [condition, t.const(exposed.index(view.buffer)), *placement(tr, view)]
-    world = tr.record((key[0], len(shown), (key, *[buffer.label for buffer in exposed])), (*shown, *hidden))
+    names = [(tr.known_as(buffer), buffer in tr.bans.read_only) for buffer in exposed]
+    world = tr.record((key[0], len(given), (key, *names)), (*seen(tr, given), *hidden))
+    if tr.parallel and exposed and any(frame.term.free for frame in tr.scope):
+        # An effect in every iteration races with itself. One in only some can still race with the others' accesses.
+        tr.bans.burden(f"whether {key[0]} can touch memory that another iteration uses")
     for number, buffer in enumerate(exposed):
-        tr.bans.change(buffer, "outside", key[0])
+        tr.disturb(buffer, "outside", key[0], at_once=buffer in tr.bans.tensors and _has_tensor(tr, given))
         if buffer not in tr.bans.read_only:
             old = tr.memory[buffer]
             tr.memory[buffer] = opaque(("memory", number), (world, old), old.sort, old.dims)
     return world
+
+
+def seen(tr: Translator, given: list[Value]) -> Terms:
+    """What outside code reads of its operands."""
+    return tuple([value if isinstance(value, Term) and value.shape is None else tr.snapshot(value) for value in given])
+
+
+def _has_tensor(tr: Translator, given: list[Value]) -> bool:
+    return any(value is each and is_tensor(ssa.type) for ssa, value in tr.values.items() for each in given)
 
 
 def _let_escape(tr: Translator, views: list[View]) -> None:
@@ -95,6 +109,10 @@ def _with_regions(tr: Translator, op: ir.Operation, operands: list[Value], used:
     _let_escape(tr, used)
     site = tr.site
     start = effect(tr, (op.name, header), operands)
+    for buffer in [buffer for buffer in tr.memory if buffer.alive and not buffer.label and tr.escapes(buffer)]:
+        # An earlier run of a region may have freed it.
+        spared = payload(opaque(("spared", tr.known_as(buffer)), (start,), BOOL))
+        tr.memory[buffer.alive or buffer] = splat(both(tr.is_alive(buffer), spared), (), BOOL)
     for number, region in enumerate(op.regions):
         for block in region.blocks:
             arguments = _unknown(block.arguments.types, number, (start,), risky=True)
@@ -107,9 +125,21 @@ def placement(tr: Translator, view: View) -> list[Term]:
     """Where a view's elements lie in its buffer: one array for each coordinate."""
 
     def coordinate(d: int) -> Term:
-        return tr.tabulate(view.dims, INDEX, lambda at: view.locate(at)[d])
+        return tr.tabulate(view.dims, INDEX, lambda at: place(tr, view, at)[d])
 
     return [coordinate(d) for d in range(len(tr.memory[view.buffer].dims))]
+
+
+def place(tr: Translator, view: View, index: Terms) -> Index:
+    """Where an element would lie. To ask that is no access, so it obliges to nothing."""
+    marks, located = tr.marks(), view.locate(index)
+    tr.rewind(marks)
+    return located
+
+
+def itself(tr: Translator) -> Term:
+    """A truth value that two functions share only if they are the same, op for op."""
+    return opaque(("function", _Structure(tr).inside(tr.function)), (), BOOL)
 
 
 def _unknown(types: Iterable[ir.Type], key: Hashable, args: Terms, *, risky: bool) -> list[Value]:
@@ -148,6 +178,11 @@ class _Structure:
         self._define(op)
         return self._key(op)
 
+    def inside(self, op: ir.Operation) -> Hashable:
+        """Only what its regions hold."""
+        self._define(op)
+        return self._key(op)[1:]
+
     def _define(self, op: ir.Operation) -> None:
         for block in (block for region in op.regions for block in region.blocks):
             self._numbers.setdefault(block, len(self._numbers))
@@ -166,7 +201,7 @@ class _Structure:
         self.outside.append(value)
         return value.type
 
-    def _key(self, op: ir.Operation) -> Hashable:
+    def _key(self, op: ir.Operation) -> tuple[Hashable, ...]:
         operands = tuple(self._use(operand) for operand in op.operands)
         inner = tuple(self._key(each.operation) for region in op.regions for block in region for each in block)
         sizes = tuple(len(block.operations) for region in op.regions for block in region)

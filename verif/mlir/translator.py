@@ -38,7 +38,7 @@ MEANINGS: dict[str, Meaning] = {}
 #: Stands for every op that has indexing maps, in the sense of `linalg`.
 STRUCTURED = "linalg structured ops"
 #: These are known to reach buffers that they do not name. That any other does is found out by translating it.
-_WIDE = frozenset(("func.call", "vector.print", "memref.get_global"))
+_WIDE = frozenset(("func.call", "memref.get_global"))
 
 
 def meaning(*names: str, attributes: str = "") -> Callable[[H], H]:
@@ -55,7 +55,6 @@ class Translator(Buffers):
     def __init__(self, function: ir.Operation, fallback: Handler, hindsight: Hindsight) -> None:
         super().__init__(hindsight)
         self.function = function
-        self.values: dict[ir.Value, Value] = {}
         #: The meaning of an op that has none, and why the current op has none.
         self._fallback = fallback
         self.refusal = ""

@@ -5,7 +5,7 @@ from verif.core.memory import View
 from verif.mlir.bindings import ir
 from verif.mlir.buffers import arms
 from verif.mlir.flow import follow
-from verif.mlir.opaque import call
+from verif.mlir.opaque import call, seen
 from verif.mlir.translator import Translator, Value, meaning
 
 #: Attributes of a function's arguments or results that turn some values into poison or undefined behaviour.
@@ -35,7 +35,7 @@ def _call(tr: Translator, op: ir.Operation, operands: list[Value]) -> list[Value
     results = follow(tr, callee.regions[0], operands)
     tr.site, tr.calls = site, outer
     returned = {arm.buffer for result in results if isinstance(result, View) for _, arm in arms(result)}
-    if returned & tr.release_stack(older):
+    if returned & tr.release_stack(older, op.results.types):
         raise Unsupported("a memref on the stack of a function that has returned is not modelled")
     return results
 
@@ -47,6 +47,7 @@ def _assert(tr: Translator, op: ir.Operation, operands: list[Value]) -> None:
 
 
 @meaning("vector.print", attributes="punctuation stringLiteral")
-def _print(tr: Translator, op: ir.Operation, operands: list[Value]) -> list[Value]:
+def _print(tr: Translator, op: ir.Operation, operands: list[Value]) -> None:
+    """An outside effect that is known to touch no memory."""
     style = [str(op.attributes[name]) for name in ("stringLiteral", "punctuation") if name in op.attributes]
-    return call(tr, op, (op.name, (*style, *[operand.type for operand in op.operands])), operands)
+    tr.record((op.name, len(operands), (*style, *[operand.type for operand in op.operands])), seen(tr, operands))

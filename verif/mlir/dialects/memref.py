@@ -25,7 +25,7 @@ def _alloc(tr: Translator, op: ir.Operation, operands: list[Value]) -> Value:
     dynamic, symbols = segments(op, operands)
     if symbols:
         raise Unsupported("a layout with symbols is not modelled")
-    refuse_overlap(tr, op.result.type)
+    refuse_overlap(tr, op.result.type, assume=False)
     return new_buffer(tr, op.result, unspecified(sizes(tr, static, dynamic), sort))
 
 
@@ -53,7 +53,7 @@ def _alloca_scope(tr: Translator, op: ir.Operation, _: list[Value]) -> list[Valu
         raise Unsupported("a memref that leaves the scope is not modelled")
     older = set(tr.memory)
     results = tr.region(op.regions[0])
-    tr.release_stack(older)
+    tr.release_stack(older, op.results.types)
     return results
 
 
