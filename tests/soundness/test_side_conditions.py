@@ -178,6 +178,8 @@ TABLE = {
         ("int(hi) + 1)", "int(hi))", "the largest byte is tried too, wrong there"),
     ],
     "prove.loops.folds": [
+        ("(init, step, var.sort,", "(step, var.sort,", "two values that start and go on alike are one, another start"),
+        ("(init, step, var.sort,", "(init, var.sort,", "two values that start and go on alike are one, another step"),
         (
             "both(within(at, self.count), substitute",
             "both(TRUE, substitute",

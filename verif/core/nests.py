@@ -127,4 +127,7 @@ def _so_far(loop: Loop) -> Substitution:
     [counter] = loop.counters
     earlier = t.renamed(counter, next(t.unused_names(t.free_in(loop.args))))
     nexts = Substitution([counter], [earlier]).all(loop.nexts)
-    return Substitution(loop.carried, Loop((earlier,), (counter,), loop.carried, loop.inits, nexts).results())
+    whole = Loop((earlier,), (counter,), loop.carried, loop.inits, nexts)
+    # Each with only what it needs, and under neutral names, so that it is the same whatever else the loop carries.
+    parts = [whole.only(whole.needed_for(k)) for k in range(len(loop.carried))]
+    return Substitution(loop.carried, [part.apart_from(t.mask_of(loop.carried)).results()[0] for part in parts])

@@ -104,6 +104,9 @@ class Premises:
             old = [frame.counter for frame in obligation.scope if frame.counter]
             if len(old) <= len(facts.counters):
                 found[instance(obligation, facts.counters[: len(old)])] = None
+            if len(old) == 1 and obligation.condition.data and goal.data:
+                # A peeled iteration is the first or the last.
+                found[at_corners(obligation)] = None
             if obligation.condition.free.bit_count() == 1 and not obligation.condition.data:
                 for value in _indices(obligation, goal):
                     at = [value if t.bit_of(counter) & obligation.condition.free else t.ZERO for counter in old]

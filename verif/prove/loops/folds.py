@@ -21,7 +21,7 @@ _MAX_CASES, _MAX_CHOICES = 16, 3
 
 def reduced(loop: Loop, k: int, facts: Facts, simplify: Simplify) -> Term:
     """Scalar `k` at the end of a loop with one counter. `facts` are those outside it."""
-    loop = loop.only(loop.needed_for(k))
+    loop = _without_twins(loop.only(loop.needed_for(k)))
     if len(loop.carried) == 1:
         loop = loop._replace(nexts=(_guarded(_without_zeros(loop), loop.carried[0]),))
     try:
@@ -30,6 +30,16 @@ def reduced(loop: Loop, k: int, facts: Facts, simplify: Simplify) -> Term:
         whole = fold(loop, 0)
         sides = [simplify(whole, facts.assume(c)) for c in (open_.condition, negate(open_.condition))]
         return ite(open_.condition, *sides)
+
+
+def _without_twins(loop: Loop) -> Loop:
+    """Two carried values that start alike and are given the same in each iteration are one."""
+    firsts: dict[object, Term] = {}
+    kept = [firsts.setdefault((init, step, var.sort, var.risky), var) for var, init, step in zip(*loop[2:])]
+    if len(firsts) == len(kept):
+        return loop
+    loop = loop._replace(nexts=Substitution(loop.carried, kept).all(loop.nexts))
+    return _without_twins(loop.only(loop.needed_for(0)))
 
 
 def cases(term: Term) -> Iterator[tuple[Term, Term, Term]]:
