@@ -55,7 +55,7 @@ def models(setup: Setup) -> Iterator[Row]:
 
 
 def _model(setup: Setup, pair: Pair, limit: int) -> Row:
-    ours = check_alone(setup, pair, timeout=_MODEL_SECONDS)
+    [ours] = check_alone(setup, [pair], timeout=_MODEL_SECONDS)
     theirs = sum(typical(setup.mlir_opt, "--canonicalize", file, runs=3).seconds for file in (pair.before, pair.after))
     row = Row(pair.name, ours.seconds / theirs, spelled(ours, theirs), limit, decided=ours.decided)
     setup.tell(f"{pair.name}: {row.detail} = {row.ratio:.1f}")

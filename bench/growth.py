@@ -9,7 +9,7 @@ from bench.programs import FUSE, check_alone, on_squares, perceptron, rewritten,
 def extent(setup: Setup) -> Iterator[Row]:
     for name, step in (("split", split(5)), ("tiled", tile(3, 3, 3))):
         pairs = [transformed(setup, f"{name}{k}", on_squares(n), script(step)) for k, n in enumerate((8, 4096, "?"))]
-        runs = [check_alone(setup, pair, runs=7) for pair in pairs]
+        runs = check_alone(setup, pairs, runs=15)
         seconds = [each.seconds for each in runs]
         yield Row(
             f"a {name} matmul at extent 8, 4096 and dynamic: slowest to fastest",
@@ -22,7 +22,7 @@ def extent(setup: Setup) -> Iterator[Row]:
 
 def ops(setup: Setup) -> Iterator[Row]:
     pairs = [rewritten(setup, f"layers{layers}", perceptron(layers), *FUSE) for layers in (1000, 100)]
-    large, small = (check_alone(setup, pair, runs=3) for pair in pairs)
+    large, small = check_alone(setup, pairs, runs=3)
     decided = large.decided and small.decided
     measure = "a fused model of 5,000 ops to one of 500"
     yield Row(f"{measure}: time", large.seconds / small.seconds, spelled(large, small), 12, decided=decided)

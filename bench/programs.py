@@ -66,7 +66,11 @@ def transformed(setup: Setup, name: str, text: str, schedule: str) -> Pair:
     return rewritten(setup, name, text, *flags)
 
 
-def check_alone(setup: Setup, pair: Pair, runs: int = 1, timeout: float = 0) -> Timed:
-    """In a new process each time, after an unrelated pair that pays for the lazy imports."""
+def check_alone(setup: Setup, pairs: list[Pair], runs: int = 1, timeout: float = 0) -> list[Timed]:
+    """In a new process each time, after an unrelated pair that pays for the lazy imports.
+
+    The pairs take turns, so that a machine whose speed drifts slows them all alike.
+    """
     other = transformed(setup, "other", on_squares("?", "linalg.sub"), script(tile(7), "linalg.sub"))
-    return middle(check_in_turn([other, pair], timeout or setup.timeout)[1] for _ in range(runs))
+    rounds = [[check_in_turn([other, pair], timeout or setup.timeout)[1] for pair in pairs] for _ in range(runs)]
+    return [middle(times) for times in zip(*rounds)]

@@ -144,6 +144,15 @@ class Facts:
                 leaves |= group
         return leaves
 
+    def are_unrelated(self, conditions: Iterable[Term]) -> bool:
+        """Whether no fact links any two, so that together they say no more than each does alone."""
+        seen = 0
+        for condition in conditions:
+            if condition.leaves & seen:
+                return False
+            seen |= self._linked(condition.leaves)
+        return True
+
     @property
     def points(self) -> int:
         """The sample points at which all the facts hold."""

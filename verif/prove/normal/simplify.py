@@ -99,7 +99,7 @@ class Simplifier:
         compound = [arg for arg in term.args if arg.op in (t.AND, t.OR)]
         open_ = facts.assume(plain if term.op == t.AND else negate(plain)) if compound and not plain.data else facts
         whole = join([plain, *[self(arg, open_) for arg in compound]])
-        if whole.op not in (t.AND, t.OR) or whole.data:
+        if whole.op not in (t.AND, t.OR) or whole.data or facts.are_unrelated(whole.args):
             return whole
         settled = FALSE if whole.op == t.AND else TRUE
         return settled if facts.proves(negate(whole) if whole.op == t.AND else whole) else whole
