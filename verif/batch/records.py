@@ -74,5 +74,6 @@ def _is_input(value: Any) -> bool:
     """A scalar, a shape or a tensor, as far as reports look into it."""
     if isinstance(value, dict):
         indices = [value["shape"], *[index for index, _ in value.get("at", ())]]
-        return isinstance(value.get("values", []), list) and all(_is_input(list(index)) for index in indices)
+        listed = all(isinstance(value.get(key, []), list) for key in ("values", "at"))
+        return listed and all(_is_input(list(index)) for index in indices)
     return not isinstance(value, list) or all(isinstance(size, int) for size in value)

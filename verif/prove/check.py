@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from verif.core import clock
 from verif.core.errors import InputError, Undecided
 from verif.core.verdict import Options, Verdict
-from verif.mlir.bindings import ir, where
+from verif.mlir.bindings import ir, plain_ops, where
 from verif.mlir.source import Source, functions, name_of, read
 
 _WORST_FIRST = ("refuted", "error", "unknown", "proved")
@@ -65,6 +65,7 @@ def check_each(
         return list(check_pairs(pair_functions(before, after, names, function), names, options))
 
 
+@plain_ops()
 def pair_functions(
     before: Source, after: Source | None, names: tuple[str, str], only: str | None = None
 ) -> list[FunctionPair]:

@@ -122,8 +122,8 @@ def difference(example: Counterexample) -> str:
     return f"{example.output} at {example.element}" if example.element else example.output
 
 
-def show_value(value: Any) -> str:
-    """A value in the forms of `verif run --inputs`."""
+def show_value(value: Any, most: int | None = None) -> str:
+    """A value in the forms of `verif run --inputs`. Of a tensor, up to `most` elements."""
     if value is None:
         return "any contents"
     if isinstance(value, list):
@@ -131,8 +131,8 @@ def show_value(value: Any) -> str:
     if not isinstance(value, dict):
         return value if isinstance(value, str) else json.dumps(value)
     if "values" in value:
-        return f"{_shape(value['shape'])}, [{', '.join(map(show_value, value['values']))}]"
-    special = "".join(f", {show_value(element)} at {index}" for index, element in value.get("at", ()))
+        return f"{_shape(value['shape'])}, [{', '.join(map(show_value, value['values'][:most]))}]"
+    special = "".join(f", {show_value(element)} at {index}" for index, element in value.get("at", [])[:most])
     rest = "elsewhere" if special else "everywhere"
     return f"{_shape(value['shape'])}{special}, {show_value(value.get('default', 0))} {rest}"
 
@@ -163,7 +163,7 @@ def _quote(verdict: Verdict, sources: Mapping[str, str]) -> list[str]:
 
 
 def _counterexample(example: Counterexample, heading: str) -> list[str]:
-    inputs = [f"{name} = {_shorten(show_value(value))}" for name, value in named_inputs(example)]
+    inputs = [f"{name} = {_shorten(show_value(value, _WIDTH))}" for name, value in named_inputs(example)]
     lines = [heading, *(f"  {line}" for line in inputs)] if inputs else []
     if example.output:
         lines.append(f"{difference(example)}:")
