@@ -10,6 +10,8 @@ _OUTSIDE = f"""func.func private @see({M})
 func.func private @take({T})
 func.func private @look()
 memref.global "private" constant @k : {M} = dense<0.0>
+memref.global @g : {M} = dense<0.0>
+func.func @apart(%a: {M} {{llvm.noalias}}, %b: {M}) {{ return }}
 """
 _LOOK = "func.call @look() : () -> ()\n"
 _NOISE = "%unused = arith.addf %x, %x : f32\n"
@@ -52,6 +54,14 @@ _CLONE = f"%c = bufferization.clone %m : {M} to {M}\n"
 _LEND = f"%a = memref.alloca() : {M} {_see('%a')}"
 _MAYBE_FREE = f"scf.if %p {{ {_free('%a')} }}"
 _STORE = f"memref.store %x, %m[%i] : {M}\n"
+_GLOBAL = f"%g = memref.get_global @g : {M} %y = memref.load %g[%c0] : {M}\n"
+_EITHER = _new("%a", "%b") + f"%r = arith.select %p, %a, %b : {M}\n"
+_RETAIN = f"%o = bufferization.dealloc (%a, %b : {M}, {M}) if (%q, %q) retain (<> : {M})"
+_ALIGN = f"%a = memref.assume_alignment %m, 16 : {M}"
+_ON_STACK = f"%a = memref.<>() : {M} {_clear('%a')} %t = bufferization.to_tensor %a : {M} to {T}\n"
+_ATOMIC = f"""%y = memref.generic_atomic_rmw %m[%c0] : {M} {{
+    ^bb0(%old: f32): %new = arith.<> %old, %x : f32 memref.atomic_yield %new : f32 }}"""
+_FILL_IN = f"bufferization.materialize_in_destination %u in writable %m : ({T}, {M}) -> ()\n"
 _SKEWED = "memref<?x?xf32, strided<[2, 1]>>"
 
 #: The results; a program with a hole; a filling; one that must not stand in for it; and a word of the reason.
@@ -145,6 +155,58 @@ WRONG = {
         %r = arith.minsi %n, <> : index""",
         *("%n", "%c4", "result 0"),
     ),
+    "a result that may be freed need not be used": (
+        f"{M}; i1",
+        _new("%a") + _MAYBE_FREE + f"%no = arith.constant false return %a, <> : {M}, i1",
+        *("%p", "%no", "result 1"),
+    ),
+    "nor does it excuse a load": (
+        "memref<f32>",
+        "%r = memref.alloc() : memref<f32> scf.if %p { memref.dealloc %r : memref<f32> } <>",
+        *("", "%y = memref.load %r[] : memref<f32>", "has been freed"),
+    ),
+    "the memref of a tensor on the stack is returned": (
+        *(M, _ON_STACK + f"%r = bufferization.to_buffer %t : {T} to {M}"),
+        *("alloc", "alloca", "is freed while"),
+    ),
+    "a tensor outlives its iteration's stack": (
+        "f32",
+        f"""%u = tensor.splat %x : {T}
+        %v = scf.for %i = %c0 to %n step %c1 iter_args(%w = %u) -> {T} {{ {_ON_STACK} scf.yield %t : {T} }}
+        %r = tensor.extract %v[%c0] : {T}""",
+        *("alloc", "alloca", "is freed while"),
+    ),
+    "outside code may keep a buffer from a branch": (
+        *("", f"scf.if %p {{ %a = memref.<>() : {M} {_see('%a')} }}"),
+        *("alloc", "alloca", "effects"),
+    ),
+    "the memref of a tensor sees a write": (
+        "f32",
+        f"""{_SHARE} %b = bufferization.to_buffer %t : {T} to {M} %u = tensor.splat %x : {T}
+        <> %r = memref.load %b[%c0] : {M}""",
+        *(_new("%a") + _FILL_IN.replace("%m", "%a"), _FILL_IN, "may share"),
+    ),
+    "the memref of a tensor may be retained": (
+        "i1",
+        f"{_new('%a')} {_SHARE.replace('%m', '%a')} %b = bufferization.to_buffer %t : {T} to {M} <>",
+        "%r = arith.constant false",
+        *(f"%r = bufferization.dealloc (%a : {M}) if (%p) retain (%b : {M})", "shares an allocation"),
+    ),
+    "one of a choice is not retained": (M, _EITHER + _RETAIN, "%r", "%a", "has been freed"),
+    "a global is written": ("", _GLOBAL + f"memref.store <>, %g[%c0] : {M}", "%y", "%x", "global @g"),
+    "an alignment is assumed more often": ("", "<>", f"scf.if %p {{ {_ALIGN} }}", _ALIGN, "aligned to 16"),
+    "another atomic update": ("", _ATOMIC, "maximumf", "minimumf", "argument 0"),
+    "a callee's arguments must not alias": (
+        *("", _new("%a") + f"func.call @apart(%m, <>) : ({M}, {M}) -> ()"),
+        *("%a", "%m", "noalias"),
+    ),
+    "a counter wraps before it passes its bound": (
+        "",
+        """%end = arith.constant <> : index %w = scf.while (%i = %c0) : (index) -> index {
+          %go = arith.cmpi sle, %i, %end : index scf.condition(%go) %i : index
+        } do { ^bb0(%i: index): %j = arith.addi %i, %c1 : index scf.yield %j : index }""",
+        *("100", str(2**63 - 1), "wraps"),
+    ),
 }
 
 
@@ -180,6 +242,13 @@ RIGHT = {
     "a clone meets one call less": ("", "<>" + _LOOK, _CLONE + _LOOK, _LOOK + _CLONE),
     "a clone meets the same calls": ("", _CLONE + _PRINT + _LOOK, *_DOUBLE),
     "a scope ends at the same point": ("", f"{_PRINT} memref.alloca_scope {{ {_LEND} }} {_LOOK}", *_DOUBLE),
+    "a choice is retained": (M, _EITHER + "<>", "", _RETAIN.replace("<>", "%r")),
+    "a global is read for nothing": ("", "<>" + _LOOK, _GLOBAL, ""),
+    "an alignment is assumed less often": ("", "<>", _ALIGN, f"scf.if %p {{ {_ALIGN} }}"),
+    "an atomic update is spelt out": (
+        *("", "<>", f"%y = memref.atomic_rmw maximumf %x, %m[%c0] : (f32, {M}) -> f32"),
+        _ATOMIC.replace("<>", "maximumf"),
+    ),
     "one iteration prints": ("", "<>", *_loops(f"{_STORE} scf.if %last {{ vector.print %x : f32 }}")),
     "printing reads no memory": (
         *("", "<>", _clear("%m") + "vector.print %x : f32"),

@@ -87,7 +87,7 @@ def test_difference_shows(name):
 
 SAME = {
     "names": ('<> = "a.b"() : () -> f32', "%u", "%v"),
-    "a discardable attribute": (f"%u = memref.assume_alignment %m, 8 <> : {M}", "{note}", ""),
+    "a discardable attribute": (f"%u = memref.extract_aligned_pointer_as_index %m : {M} -> index <>", "{note}", ""),
     "a pure op that is not used": ("<>", "%h = arith.truncf %x upward : f32 to f16", ""),
     "private memory": (_NEW + _STORE + "func.call @look() : () -> ()", "%x", "%zero"),
     "memory that is freed": (_NEW + _SEE + _STORE + f"memref.dealloc %a : {M}", "%x", "%zero"),
@@ -140,6 +140,13 @@ def test_result_of_an_unmodelled_op_may_be_poison():
         ("", f"%k = arith.constant dense<1.0> : {M} memref.store %zero, %k[%c0] : {M}", "a constant memref"),
         ("%t: tensor<2xf32>", "%s = shape.shape_of %t : tensor<2xf32> -> !shape.shape", "the type !shape.shape"),
         ("%s: tensor<?xindex>", "%n = shape.num_elements %s : tensor<?xindex> -> index", "a known rank"),
+        ("", f"%a = memref.alloc() : {M} %b = memref.assume_alignment %a, 8 : {M}", "a whole argument"),
+        (
+            f"%m: {M}",
+            f"""%y = memref.generic_atomic_rmw %m[%c0] : {M} {{ ^bb0(%x: f32): memref.atomic_yield %zero : f32 }}
+            vector.print %y : f32""",
+            "the old or the new value",
+        ),
         ("%m: memref<*xf32>", "", "the type memref<*xf32>"),
         (
             "",

@@ -50,6 +50,8 @@ class Obligation(NamedTuple):
     #: What is wrong then, with a `{}` for each of `shown`.
     fault: str
     shown: Terms
+    #: Whether the program is undefined for certain if it fails. Only then may a proof take it as given of BEFORE.
+    certain: bool = True
 
     @property
     def terms(self) -> Terms:

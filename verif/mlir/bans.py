@@ -15,7 +15,7 @@ from verif.core.program import Output, Scope, Site
 from verif.core.terms import FALSE, TRUE, Term
 from verif.mlir.bindings import ir
 
-#: Bufferization knows of this write, and keeps the tensors that share the buffer safe from it.
+#: Bufferization knows of this write, and keeps the tensors that share the buffer safe from it, but not their memrefs.
 _KNOWN_WRITE = "bufferization.materialize_in_destination"
 
 Change = Literal["write", "free", "outside"]
@@ -27,6 +27,8 @@ class Bans:
         #: For a buffer that is never written: what is wrong if it is.
         self.read_only: dict[Buffer, str] = {}
         self.tensors: set[Buffer] = set()
+        #: Those of them that a tensor had first, and may lend to any number of memrefs.
+        self.borrowed: set[Buffer] = set()
         #: For a clone or its source: the scope in which all its elements are certain to be shared, if there is one.
         self._clones: dict[Buffer, Scope | None] = {}
         #: Where each buffer was made, and where each kind of op last changed it.
@@ -76,7 +78,7 @@ class Bans:
             require(FALSE, "a clone or its source is written")
         elif clone:
             require(FALSE, "a clone may share this element, so a write to it is not modelled", role="modelled")
-        elif buffer in self.tensors and by != _KNOWN_WRITE:
+        elif buffer in self.tensors and (by != _KNOWN_WRITE or self.borrowed):
             require(FALSE, "a tensor may share this buffer, so a write to it is not modelled", role="modelled")
 
     def _judge_next_iteration(self, buffer: Buffer) -> None:

@@ -16,6 +16,7 @@ from verif.core.sorts import BOOL, WORLD, Sort
 from verif.core.terms import FALSE, TRUE, Term, Terms
 from verif.mlir.bans import Bans, Change, Watched, spoiling
 from verif.mlir.bindings import ir
+from verif.mlir.types import type_of
 
 
 @dataclass
@@ -168,7 +169,7 @@ class Buffers(Builder):
         if not self.bans.spoils(buffer, how):
             return
         # The memory of a tensor may be the caller's, who can use it again.
-        borrowed = {each for each in self.bans.tensors if maker(self.owners.get(each)) == "bufferization.to_buffer"}
+        borrowed = self.bans.borrowed
         if at_once or buffer in borrowed:
             self.bans.burden(spoiling(buffer, how, by))
             return
@@ -223,7 +224,7 @@ class Buffers(Builder):
             buffer, owner = arm.buffer, self.owners.get(arm.buffer)
             if arm.derived:
                 self.require(FALSE, "a view is freed, and not the allocation itself")
-            elif maker(owner) == "bufferization.to_buffer":
+            elif buffer in self.bans.borrowed:
                 self.require(FALSE, "freeing the buffer of a tensor is not modelled", role="modelled")
             elif owner is None or maker(owner) in ("memref.alloca", "memref.get_global"):
                 self.require(FALSE, "a buffer that is not on the heap is freed")
@@ -246,20 +247,26 @@ class Buffers(Builder):
 
     def release_stack(self, older: Container[Buffer], results: Sequence[ir.Type]) -> set[Buffer]:
         """A call or an `alloca_scope` ends, and gives `results`. Gives the buffers that end with it."""
-        gone = self.stack(older)
-        for buffer in gone:
-            self.disturb(buffer, "free", self.site.op, at_once=any(map(is_tensor, results)))
-            if self.escapes(buffer):
-                label = f"whether outside code can keep a buffer past the end of its {self.site.op}"
-                self.bans.burden(label, self._event("keeps", buffer))
+        gone = self.end_stack([buffer for buffer in self.memory if buffer not in older], results)
+        for buffer in filter(self.escapes, gone):
+            label = f"whether outside code can keep a buffer past the end of its {self.site.op}"
+            self.bans.burden(label, self._event("keeps", buffer))
         return set(gone)
 
-    def stack(self, older: Container[Buffer] = ()) -> list[Buffer]:
-        return [b for b in self.memory if b not in older and maker(self.owners.get(b)) == "memref.alloca"]
+    def end_stack(self, buffers: Iterable[Buffer], results: Sequence[ir.Type] = ()) -> list[Buffer]:
+        """Those of `buffers` that are on the stack end, and any of `results` that lies in one ends with it."""
+        gone = list(filter(self._on_stack, buffers))
+        shared = any(is_tensor(mlir) or (self.bans.borrowed and type_of(mlir).memref) for mlir in results)
+        for buffer in gone:
+            self.disturb(buffer, "free", self.site.op, at_once=shared)
+        return gone
+
+    def _on_stack(self, buffer: Buffer) -> bool:
+        return maker(self.owners.get(buffer)) == "memref.alloca"
 
     def abandon(self, older: int, *, stack: bool = True) -> None:
         """We lose sight of all but the `older` oldest buffers. Outside code that was given one can still read it."""
         for buffer in filter(self.escapes, self.in_order(self.memory)[older:] if len(self.memory) > older else ()):
-            if stack or maker(self.owners[buffer]) != "memref.alloca":
-                key = ("", 0, ("left", self.known_as(buffer)))
+            if stack or not self._on_stack(buffer):
+                key = ("", 0, ("left", self.known_as(buffer), self._on_stack(buffer)))
                 self.when(self.is_alive(buffer), partial(self.record, key, (self.memory[buffer],)))

@@ -14,14 +14,14 @@ from verif.core.sorts import BOOL, IDEAL_LIMIT, INT
 from verif.core.terms import Term, Terms
 from verif.mlir import dialects  # noqa: F401  (registers the meanings)
 from verif.mlir.bindings import ir, plain_ops, where
-from verif.mlir.buffers import Hindsight, arms, is_tensor, maker
+from verif.mlir.buffers import Hindsight, arms, maker
 from verif.mlir.dialects.func import refuse_promises
 from verif.mlir.dialects.memref import declare_globals
 from verif.mlir.dialects.shapes import unspecified
 from verif.mlir.dialects.views import as_bytes, new_buffer
 from verif.mlir.flow import follow
 from verif.mlir.layouts import refuse_overlap
-from verif.mlir.opaque import itself, place, placement, unmodelled
+from verif.mlir.opaque import itself, place, placement, seen, unmodelled
 from verif.mlir.source import argument_names
 from verif.mlir.translator import Translator, Value
 from verif.mlir.types import type_of
@@ -36,7 +36,22 @@ _NOT_THE_CALLERS = {
 
 def translate(function: ir.Operation) -> Program:
     """Its inputs are named by position, so two functions of one signature share them."""
-    function, hindsight = function.operation, Hindsight()
+    return _settled(function.operation, Hindsight())
+
+
+def translate_pair(before: ir.Operation, after: ir.Operation) -> tuple[Program, Program]:
+    """Both have every global that either uses, since to leave one alone can be the same as to use it."""
+    sides = (before.operation, Hindsight()), (after.operation, Hindsight())
+    programs = [_settled(*side) for side in sides]
+    used = sides[0][1].globals | sides[1][1].globals
+    for number, (function, hindsight) in enumerate(sides):
+        if len(hindsight.globals) < len(used):
+            hindsight.globals = used | hindsight.globals
+            programs[number] = _settled(function, hindsight)
+    return programs[0], programs[1]
+
+
+def _settled(function: ir.Operation, hindsight: Hindsight) -> Program:
     with clock.deep(), plain_ops():
         while True:
             tr, known = Translator(function, unmodelled, hindsight), hindsight.count()
@@ -64,17 +79,18 @@ def _translate(tr: Translator) -> None:
     end = body.blocks[-1].operations[-1]
     tr.site = site = Site("func.return", where(end.location))
     for number, value in enumerate(results):
-        contents = tr.snapshot(value) if isinstance(value, View) else value
+        contents = seen(tr, [value])[0] if isinstance(value, View) else value
         program.outputs.append(Output(f"result {number}", contents, _source(end, number) or site))
         if isinstance(value, View):
             program.outputs += _aliasing(tr, number, value, results) + _limits(tr, number, value)
-    for buffer in tr.stack() if any(map(is_tensor, function.attributes["function_type"].value.results)) else ():
-        tr.disturb(buffer, "free", site.op, at_once=True)
+    tr.end_stack(tr.memory, function.attributes["function_type"].value.results)
     tr.abandon(0, stack=False)
     program.outputs += tr.bans.burdens(cache(partial(itself, tr)))
     flags = {buffer.alive for buffer in tr.memory}
     for buffer, array in tr.memory.items():
-        if buffer.label and buffer not in flags and array is not untouched.get(buffer):
+        if array is untouched.get(buffer):
+            program.outputs.append(Output(buffer.label, array, site, visible=False))
+        elif buffer.label and buffer not in flags:
             program.outputs += _left_behind(tr, buffer)
 
 

@@ -88,8 +88,11 @@ def effect(tr: Translator, key: tuple[str, Hashable], given: list[Value]) -> Ter
 
 
 def seen(tr: Translator, given: list[Value]) -> Terms:
-    """What outside code reads of its operands."""
-    return tuple([value if isinstance(value, Term) and value.shape is None else tr.snapshot(value) for value in given])
+    """What other code may read of some values. It need not, so a freed or overlong memref may do no harm."""
+    obligations, mark = tr.program.obligations, tr.marks().obligations
+    contents = tuple([x if isinstance(x, Term) and x.shape is None else tr.snapshot(x) for x in given])
+    obligations[mark:] = [each._replace(certain=False) for each in obligations[mark:]]
+    return contents
 
 
 def _has_tensor(tr: Translator, given: list[Value]) -> bool:

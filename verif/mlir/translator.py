@@ -90,6 +90,7 @@ class Translator(Buffers):
         self.site, self._depth = site, depth
         if any(frame.counter for frame in self.scope[depth:]):
             self.abandon(older)
+            self.end_stack(list(self.memory)[older:])
 
     def region(self, region: ir.Region, arguments: Iterable[Value] = ()) -> list[Value]:
         """A region of at most one block, whose terminator its op prescribes. `flow.follow` takes any other."""

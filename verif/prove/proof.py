@@ -34,6 +34,10 @@ def _claim(obligation: Obligation) -> tuple[Scope, Term]:
     return obligation.scope, obligation.condition
 
 
+def _is_given(obligation: Obligation) -> bool:
+    return obligation.certain and obligation.role != "modelled"
+
+
 def _pattern(race: Race, *, by_op: bool) -> object:
     accesses = [(each.scope, each.at, each.writes, by_op and each.site.op) for each in race.accesses]
     return race.scope, race.counters, frozenset(accesses)
@@ -42,7 +46,7 @@ def _pattern(race: Race, *, by_op: bool) -> object:
 class Proof:
     def __init__(self, before: Program, after: Program, *, reassociate: bool = False, patient: bool = False) -> None:
         self.before, self.after, self.solvers = before, after, Solvers(patient=patient)
-        given = [each for each in before.obligations if each.role != "modelled"]
+        given = [each for each in before.obligations if _is_given(each)]
         # Only writes of elements are certain to race. A read may never be needed, and an outside effect may be none.
         races = [race for race in before.races if race.accesses[0].at and not before.opaque]
         given += [each for race in races for each in race.obligations(reads=False)]
@@ -70,14 +74,16 @@ class Proof:
 
     def _definedness(self) -> Iterator[Failure]:
         yield from self._modelled()
-        settled = {_claim(each) for each in self.before.obligations if each.role == "defined"}
+        settled = {_claim(each) for each in self.before.obligations if each.role == "defined" and each.certain}
+        risked = {_claim(each) for each in self.before.obligations if each.role == "defined" and not each.certain}
         # An op that we cannot see into need not touch all that it might, so it excuses only its like.
         guessed = bool(self.before.opaque) or not all(race.accesses[0].at for race in self.before.races)
         known = {_pattern(race, by_op=guessed) for race in self.before.races}
         new = [race for race in self.after.races if _pattern(race, by_op=guessed) not in known]
         races = (each for race in new for each in race.obligations(reads=True))
         for obligation in chain(self.after.obligations, races):
-            if obligation.role != "ideal" and _claim(obligation) not in settled:
+            excused = obligation.role == "ideal" or (not obligation.certain and _claim(obligation) in risked)
+            if not excused and _claim(obligation) not in settled:
                 settled.add(_claim(obligation))
                 yield from self._obligation(obligation, self.goals)
 
@@ -91,7 +97,7 @@ class Proof:
         """What follows an op that has no meaning says nothing, so only what comes before it is assumed."""
         for number, obligation in enumerate(self.before.obligations):
             if obligation.role == "modelled":
-                earlier = [each for each in self.before.obligations[:number] if each.role != "modelled"]
+                earlier = [each for each in self.before.obligations[:number] if _is_given(each)]
                 yield from self._obligation(obligation, Goals(Premises(earlier, self.solvers)))
 
     def _obligation(self, obligation: Obligation, goals: Goals) -> Iterator[Failure]:

@@ -15,7 +15,7 @@ from verif.core.program import Obligation, Program, Site
 from verif.core.terms import Term
 from verif.core.verdict import Counterexample, Options, Verdict
 from verif.mlir.bindings import ir
-from verif.mlir.functions import translate
+from verif.mlir.functions import translate_pair
 from verif.prove.claims.goals import Doubt
 from verif.prove.claims.premises import never_defined
 from verif.prove.loops.induction import work
@@ -49,7 +49,8 @@ def check_functions(before: ir.Operation, after: ir.Operation, options: Options)
     try:
         with clock.limit(options.timeout), clock.deep(), _without_collector():
             t.forget()
-            return _Check(_with_assumptions(translate(before), options), translate(after), options).verdict()
+            one, other = translate_pair(before, after)
+            return _Check(_with_assumptions(one, options), other, options).verdict()
     except Undecided as error:
         return Verdict("unknown", reason=str(error))
 

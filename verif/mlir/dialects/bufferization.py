@@ -2,11 +2,10 @@
 
 from verif.core import terms as t
 from verif.core.errors import Unsupported
-from verif.core.logic import any_of, both, negate
-from verif.core.memory import Buffer
+from verif.core.logic import all_of, any_of, both, negate
 from verif.core.terms import Term
 from verif.mlir.bindings import ir
-from verif.mlir.buffers import arms, only
+from verif.mlir.buffers import arms
 from verif.mlir.dialects.shapes import deliver, sizes, unspecified
 from verif.mlir.layouts import refuse_overlap
 from verif.mlir.translator import Translator, Value, meaning, segments, shaped
@@ -24,6 +23,7 @@ def _alloc_tensor(tr: Translator, op: ir.Operation, operands: list[Value]) -> Va
 def _to_buffer(tr: Translator, op: ir.Operation, operands: list[Value]) -> Value:
     refuse_overlap(tr, op.result.type)
     view = tr.own(op.result, tr.snapshot(shaped(operands[0])))
+    tr.bans.borrowed.add(view.buffer)
     tr.bans.share_with_tensor(view.buffer)
     if "read_only" in op.attributes:
         tr.bans.read_only[view.buffer] = "a read-only buffer is written"
@@ -59,13 +59,16 @@ def _clone(tr: Translator, op: ir.Operation, operands: list[Value]) -> Value:
 def _dealloc(tr: Translator, op: ir.Operation, operands: list[Value]) -> list[Term]:
     """Free each allocation that is owned and not retained. For each retained one, say whether it was owned."""
     views, conditions, retained = segments(op, operands)
-    owned: dict[Buffer, Term] = {}
-    kept = [only(view).buffer for view in retained]
-    if len({each.buffer for each in (*map(only, views), *retained) if each.buffer.label}) > 1:
+    named = {arm.buffer for view in (*views, *retained) for _, arm in arms(view)}
+    if sum(bool(buffer.label) for buffer in named) > 1:
         raise Unsupported("whether two arguments share an allocation is not known")
+    if named & tr.bans.borrowed and len(named & tr.bans.tensors) > 1:
+        raise Unsupported("whether the buffer of a tensor shares an allocation is not known")
+    owned = dict.fromkeys(named, t.FALSE)
     for view, condition in zip(views, conditions):
-        owns, earlier = tr.defined(condition, "a condition"), owned.get(view.buffer, t.FALSE)
-        owned[view.buffer] = any_of([earlier, owns])
-        if view.buffer not in kept:
-            tr.free(view, both(owns, negate(earlier)))
-    return [owned.get(buffer, t.FALSE) for buffer in kept]
+        owns = tr.defined(condition, "a condition")
+        for taken, arm in arms(view):
+            kept = any_of(when for each in retained for when, other in arms(each) if other.buffer is arm.buffer)
+            tr.free(arm, all_of([owns, taken, negate(owned[arm.buffer]), negate(kept)]))
+            owned[arm.buffer] = any_of([owned[arm.buffer], both(owns, taken)])
+    return [any_of(both(taken, owned[arm.buffer]) for taken, arm in arms(view)) for view in retained]

@@ -15,10 +15,10 @@ _PROMISES = (
 )
 
 
-def refuse_promises(function: ir.Operation) -> None:
+def refuse_promises(function: ir.Operation, *more: str) -> None:
     attributes = function.attributes
     for group in (attributes[name] for name in ("arg_attrs", "res_attrs") if name in attributes):
-        for promise in (promise for entry in group for promise in _PROMISES if promise in entry):
+        for promise in (promise for entry in group for promise in (*_PROMISES, *more) if promise in entry):
             raise Unsupported(f"the attribute `{promise}` is not modelled")
 
 
@@ -27,7 +27,9 @@ def _call(tr: Translator, op: ir.Operation, operands: list[Value]) -> list[Value
     callee = tr.lookup(op, op.attributes["callee"])
     if callee is None or callee in tr.calls:
         raise Unsupported("recursion is not modelled")
-    refuse_promises(callee)
+    given = [arm.buffer for operand in operands if isinstance(operand, View) for _, arm in arms(operand)]
+    aliased = len(set(given)) < len(given) or any(view.buffer in given for view in tr.globals.values())
+    refuse_promises(callee, *["llvm.noalias"] * aliased)
     if not len(callee.regions[0].blocks):
         return call(tr, op, (str(op.attributes["callee"]), str(callee.attributes["function_type"])), operands)
     site, older = tr.site, set(tr.memory)

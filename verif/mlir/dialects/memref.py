@@ -1,5 +1,7 @@
 """The ops of `memref` that make, write and free buffers."""
 
+from collections.abc import Callable
+
 from verif.core import terms as t
 from verif.core.arrays import splat
 from verif.core.errors import Unsupported
@@ -63,15 +65,28 @@ def _store(tr: Translator, op: ir.Operation, operands: list[Value]) -> None:
     tr.write(view, position(tr, view, index), tr.element(value, view.sort))
 
 
-@meaning("memref.atomic_rmw", attributes="kind")
-def _atomic(tr: Translator, op: ir.Operation, operands: list[Value]) -> Value:
-    value, view, *index = operands
+def _update(tr: Translator, view: View, index: list[Term], change: Callable[[Term], Term]) -> tuple[Term, Term]:
+    """An element before and after an atomic op."""
     if tr.parallel or view.sort.kind == "opaque":
         raise Unsupported("it is modelled only on numbers, and outside parallel loops")
-    at, kind = position(tr, view, index), ATOMIC_KINDS[op.attributes["kind"].value]
+    at = position(tr, view, index)
     old = tr.read(view, at)
-    tr.write(view, at, value if kind == "assign" else combine(kind, old, value, view.sort))
-    return old
+    tr.write(view, at, new := change(old))
+    return old, new
+
+
+@meaning("memref.atomic_rmw", attributes="kind")
+def _atomic(tr: Translator, op: ir.Operation, operands: list[Value]) -> Value:
+    (value, view, *index), kind = operands, ATOMIC_KINDS[op.attributes["kind"].value]
+    return _update(tr, view, index, lambda old: value if kind == "assign" else combine(kind, old, value, view.sort))[0]
+
+
+@meaning("memref.generic_atomic_rmw")
+def _generic_atomic(tr: Translator, op: ir.Operation, operands: list[Value]) -> Value:
+    """MLIR's text has it give the new value, and its lowering gives the old one. So the result must not be used."""
+    if any(True for _ in op.result.uses):
+        raise Unsupported("whether its result is the old or the new value is not settled")
+    return _update(tr, operands[0], operands[1:], lambda old: tr.region(op.regions[0], [old])[0])[0]
 
 
 @meaning("memref.copy")
@@ -118,14 +133,14 @@ def _get_global(tr: Translator, op: ir.Operation, _: list[Value]) -> View:
     name, variable = str(op.attributes["name"]), tr.lookup(op, op.attributes["name"])
     if variable is None:
         raise Unsupported("its global is not in the module")
+    if "constant" in variable.attributes:
+        view = tr.own(op.result, _initial(variable) or _on_entry(name, variable))
+        tr.bans.read_only[view.buffer] = "a constant global is written"
+        return view
     if name in tr.globals:
         tr.widen()
         tr.memory.setdefault(tr.globals[name].buffer, _on_entry(name, variable))
         return tr.globals[name]
-    if "constant" not in variable.attributes:
-        view = tr.allocate(_on_entry(name, variable), f"global {name}")
-        tr.hindsight.globals[name] = variable
-        return view
-    view = tr.own(op.result, _initial(variable) or _on_entry(name, variable))
-    tr.bans.read_only[view.buffer] = "a constant global is written"
+    view = tr.allocate(_on_entry(name, variable), f"global {name}")
+    tr.hindsight.globals[name] = variable
     return view

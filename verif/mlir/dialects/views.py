@@ -10,7 +10,7 @@ from verif.core.scalars import opaque
 from verif.core.sorts import Sort, integer
 from verif.core.terms import Term, Terms
 from verif.mlir.bindings import ir
-from verif.mlir.buffers import Bytes, maker, only
+from verif.mlir.buffers import Bytes, Either, maker, only
 from verif.mlir.dialects.shapes import (
     SLICE,
     collapse,
@@ -25,7 +25,8 @@ from verif.mlir.layouts import Layout, is_row_major, layout_of_argument, layout_
 from verif.mlir.translator import Translator, Value, meaning, segments
 from verif.mlir.types import DYNAMIC, affine_map, type_of
 
-_SAME_LAYOUT = ("memref.cast", "memref.memory_space_cast")
+_CASTS = ("memref.cast", "memref.memory_space_cast")
+_SAME_LAYOUT = (*_CASTS, "memref.assume_alignment")
 
 
 def layout_of(tr: Translator, value: ir.Value) -> Layout:
@@ -99,7 +100,17 @@ def _has_layout(tr: Translator, found: Layout, mlir: ir.MemRefType, shape: Terms
         tr.require(equal(have, want), fault, have, want, role="modelled" if n == DYNAMIC else "defined")
 
 
-@meaning(*_SAME_LAYOUT)
+@meaning("memref.assume_alignment", attributes="alignment")
+def _assume_alignment(tr: Translator, op: ir.Operation, operands: list[Value]) -> Value:
+    """Addresses are not modelled, so it is the caller who must keep this promise."""
+    view = only(operands[0])
+    if not view.buffer.label or view.locate is not tuple:
+        raise Unsupported("it is modelled only on a whole argument or global")
+    tr.bans.burden(f"whether {view.buffer.label} must be aligned to {op.attributes['alignment'].value} bytes", t.TRUE)
+    return view
+
+
+@meaning(*_CASTS)
 def _cast(tr: Translator, op: ir.Operation, operands: list[Value]) -> Value:
     [view], source, target = operands, op.operands[0].type, op.result.type
     if not isinstance(target, ir.MemRefType):
@@ -134,7 +145,10 @@ def _from_base(tr: Translator, source: View, shape: Terms, layout: Layout) -> Vi
 
     It can be freed: that is how MLIR's own passes free a buffer of which they have only a view.
     """
-    buffer = only(source).buffer
+    if isinstance(source, Either):
+        choices = [(condition, _from_base(tr, arm, shape, layout)) for condition, arm in source.arms]
+        return Either(source.buffer, shape, source.sort, arms=tuple(choices))
+    buffer = source.buffer
     owner, whole = tr.owners.get(buffer), tr.memory[buffer].dims
     if owner in tr.hindsight.viewed:
         raise Unsupported("it is not modelled on a buffer that has a `memref.view`")

@@ -71,9 +71,8 @@ def _while(tr: Translator, op: ir.Operation, operands: list[Value]) -> list[Valu
     tr.require(less(0, step * direction), "a step of {} does not lead to the bound", step, role="modelled")
     count = ceil_divide((bound - start) * direction + slack, step * direction)
     last = start + maximum(count, t.ZERO) * step
-    if sort is INDEX:
-        tr.ideal(last)
-    else:
+    # An index is assumed to stay in range, unless it plainly does not.
+    if sort is not INDEX or last.op == t.CONST or tr.ideal(last) is not last:
         tr.require(fits_signed(last, sort), "the counter wraps, which is not modelled", role="modelled")
 
     def test(counter: Term, others: list[Value]) -> list[Value]:

@@ -48,7 +48,7 @@ class Replay:
     def __init__(self, before: Program, after: Program, *, reassociate: bool) -> None:
         self.before, self.after, self.reassociate = before, after, reassociate
         mine, theirs = comparable(before.outputs, after.outputs)
-        twins = {output.label: output for output in theirs}
+        twins = {output.label: output for output in theirs if output.visible}
         self.ranks = {output.label: len(output.value.shape or ()) for output in mine}
         self.pairs = [(a, twins[a.label]) for a in mine if a.visible and a.label in twins]
 

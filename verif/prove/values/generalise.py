@@ -38,9 +38,8 @@ def generalised(before: Program, after: Program, facts: Facts) -> tuple[Program,
     if not sizes:
         return None
     symbols = {size: t.symbol(f"size{n}", INT, within=(size.lo, size.hi)) for n, size in enumerate(sizes)}
-    plain = [
-        each for each in (*before.obligations, *after.obligations) if each.role == "defined" and not is_quantified(each)
-    ]
+    certain = [each for each in (*before.obligations, *after.obligations) if each.role == "defined" and each.certain]
+    plain = [each for each in certain if not is_quantified(each)]
     known = [instance(each, ()) for each in plain if not each.condition.data]
     general = list(replace_everywhere(known, symbols))
     for reached in dict.fromkeys([all_of([frame.term for frame in each.scope]) for each in plain]):
