@@ -139,6 +139,12 @@ def test_result_of_an_unmodelled_op_may_be_poison():
         (f"%m: {M}", f"%i = arith.bitcast %m : {M} to memref<4xi32>", "on memrefs"),
         ("", f"%k = arith.constant dense<1.0> : {M} memref.store %zero, %k[%c0] : {M}", "a constant memref"),
         ("%t: tensor<2xf32>", "%s = shape.shape_of %t : tensor<2xf32> -> !shape.shape", "the type !shape.shape"),
+        ("", "%i = affine.linearize_index [] by () : index", "it has no indices"),
+        (
+            "%v: vector<2xf32>",
+            "%x = vector.multi_reduction <xor>, %v, %zero [0] : vector<2xf32> to f32",
+            "`xor` has no meaning on f32",
+        ),
         ("%s: tensor<?xindex>", "%n = shape.num_elements %s : tensor<?xindex> -> index", "a known rank"),
         ("", f"%a = memref.alloc() : {M} %b = memref.assume_alignment %a, 8 : {M}", "a whole argument"),
         (

@@ -154,7 +154,10 @@ TABLE = {
     "prove.values.licences": [
         ("name == other and ", "", "operands of a commutative op may swap, another function"),
         ("flag in mine or", "True or", "a flag may be dropped, one is added"),
-        ('_is(one, "mul", "contract")', "one.op == t.APPLY", "only a contractible product is fused, fused"),
+        ('_is(product, "mul", "contract")', '_is(product, "mul")', "only a contractible product is fused, fused"),
+        ("set(promises) & set(also)", "promises", "a fused op keeps the promises of both its parts, those of one"),
+        (" and set(kept) <= set(promised)", "", "a fused op keeps the promises of both its parts, those of one"),
+        (' or "nnan" in promises', " or True", "a product with zero is zero if it is no NaN, and if it may be"),
     ],
     "prove.values.matching": [
         ("comparison.refines(mine, theirs, facts) and", "True and", "layers are matched one by one, one differs"),

@@ -1,6 +1,7 @@
 """What each named function computes, on NumPy arrays or plain numbers. Floats of every format are held as `float64`."""
 
 import math
+import operator
 from collections.abc import Callable, Sequence
 from fractions import Fraction
 from typing import Any
@@ -80,7 +81,7 @@ def _round_away(x: Any) -> Any:
 def _power(base: int, exponent: int, width: int) -> int:
     if exponent < 0:
         return base ** (exponent % 2) if abs(base) == 1 else 0
-    return (pow(base, exponent, 1 << width) + (1 << width - 1)) % (1 << width) - (1 << width - 1)
+    return pow(base, exponent, 1 << width)
 
 
 def _trailing_zeros(value: int, width: int) -> int:
@@ -89,6 +90,18 @@ def _trailing_zeros(value: int, width: int) -> int:
 
 def _on_ints(function: Callable[..., int]) -> Callable[..., Any]:
     return _each(lambda *args: function(*map(int, args)), object)
+
+
+def _bitwise(operation: Callable[[Any, Any], Any]) -> Callable[..., Any]:
+    """NumPy does not mix an array of `int64` with a number that is wider."""
+    return lambda *args: (
+        _on_ints(operation) if any(type(n) is int and n.bit_length() > 63 for n in args) else operation
+    )(*args)
+
+
+def _on_words(function: Callable[..., int]) -> Callable[[Sort, Sort], Callable[..., Any]]:
+    """A function of integers and a width. Its result is signed like any other: two set bits count as -2 in `i2`."""
+    return lambda _, to: _on_ints(lambda *args: (function(*args, to.width) - to.lo) % (1 << to.width) + to.lo)
 
 
 #: Functions that only a library defines, so that two correct runs may differ in the last place.
@@ -129,9 +142,9 @@ FUNCTIONS: dict[str, Callable[..., Any]] = {
     "same": lambda a, b: (np.isnan(a) & np.isnan(b)) | ((a == b) & (np.signbit(a) == np.signbit(b))),
     "unordered": lambda a, b: np.isnan(a) | np.isnan(b),
     "to_int": _each(lambda x: int(x) if math.isfinite(x) else 0, object),
-    "and": lambda a, b: a & b,
-    "or": lambda a, b: a | b,
-    "xor": lambda a, b: a ^ b,
+    "and": _bitwise(operator.and_),
+    "or": _bitwise(operator.or_),
+    "xor": _bitwise(operator.xor),
     "pow2": _on_ints(lambda n: 1 << min(max(n, 0), 1024)),
     "times": _on_ints(lambda a, b: a * b),
 }
@@ -142,10 +155,10 @@ _SORTED: dict[str, Callable[[Sort, Sort], Callable[..., Any]]] = {
     "from_int": lambda _, to: lambda n: _from_int(n, to),
     "bits": lambda of, _: lambda x: _bits(x, of),
     "from_bits": lambda _, to: lambda n: _from_bits(n, to),
-    "ipow": lambda _, to: _on_ints(lambda a, b: _power(a, b, to.width)),
-    "ctpop": lambda _, to: _on_ints(lambda n: (n % (1 << to.width)).bit_count()),
-    "ctlz": lambda _, to: _on_ints(lambda n: to.width - (n % (1 << to.width)).bit_length()),
-    "cttz": lambda _, to: _on_ints(lambda n: _trailing_zeros(n, to.width)),
+    "ipow": _on_words(_power),
+    "ctpop": _on_words(lambda n, width: (n % (1 << width)).bit_count()),
+    "ctlz": _on_words(lambda n, width: width - (n % (1 << width)).bit_length()),
+    "cttz": _on_words(_trailing_zeros),
 }
 
 

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Collection
 
+from verif.core import terms as t
 from verif.core.logic import any_of
 from verif.core.poison import payload, taint
 from verif.core.scalars import apply, number
@@ -22,3 +23,13 @@ def promising(flags: Collection[str], operands: Terms, value: Term) -> Term:
     tests = [test for flag, test in (("nnan", is_nan), ("ninf", is_infinite)) if flag in flags]
     floats = [payload(x) for x in (*operands, value) if x.sort.kind == "float"]
     return taint(any_of(test(x) for test in tests for x in floats), value)
+
+
+@t.cached
+def unpromised(term: Term) -> tuple[Term, tuple[str, ...]]:
+    """A function of floats without its `nnan` and `ninf`, and those."""
+    for value in [arm for arm in term.args[1:] if arm.op == t.APPLY] if term.op == t.ITE else ():
+        for flags in (("nnan", "ninf"), ("nnan",), ("ninf",)):
+            if promising(flags, value.args, value) is term:
+                return value, flags
+    return term, ()

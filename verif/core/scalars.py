@@ -12,6 +12,7 @@ from verif.core.sorts import BOOL, WORLD, Sort
 from verif.core.terms import Term
 
 COMMUTATIVE = frozenset(("add", "mul", "maximum", "minimum", "maxnum", "minnum", "and", "or", "xor", "eq", "unordered"))
+_UNDOES = {"neg": "neg", "bits": "from_bits"}
 
 
 def number(value: float, sort: Sort) -> Term:
@@ -73,7 +74,9 @@ def _exact_identity(name: str, args: t.Terms, sort: Sort, constants: int) -> Ter
         return apply("neg", (args[1] if first is minus_one else first,), sort)
     if name == "convert" and first.op == t.APPLY and first.param == ("convert", ()) and _widens(first):
         return first.args[0] if first.args[0].sort is sort else apply(name, first.args, sort)
-    if name == "neg" and first.op == t.APPLY and first.param == ("neg", ()):
+    if name in ("abs", "unordered") and first is args[-1] and first.op == t.APPLY and first.param == ("neg", ()):
+        return apply(name, first.args * len(args), sort)
+    if name in _UNDOES and first.op == t.APPLY and first.param == (_UNDOES[name], ()):
         return first.args[0]
     return None
 

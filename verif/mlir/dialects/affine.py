@@ -60,6 +60,8 @@ def _apply(tr: Translator, op: ir.Operation, operands: list[Value]) -> Value:
 
 
 def _scalars(op: ir.Operation) -> None:
+    if not (len(op.operands) and len(op.results)):
+        raise Unsupported("it has no indices")
     if not isinstance(op.results[0].type, ir.IndexType):
         raise Unsupported("it is not modelled on vectors")
 

@@ -130,8 +130,9 @@ def _cast(use: Scalar, value: Term) -> Term:
     broken = less(signed(value), 0) if "nonNeg" in use.op.attributes else FALSE
     if use.to.width > use.of.width:
         return taint(broken, unsigned(value, use.of) if use.op.name.endswith(("ui", "u")) else signed(value))
-    # An i64 is an index as it stands. With an `index` wrap around it, it might be taken as ideal.
-    return taint(broken, value if use.to is INDEX and use.of.width == 64 else fitted(value, use.to))
+    # A cast is no index arithmetic: with an `index` wrap around it, it might be taken as ideal.
+    sort = integer(INDEX.width) if use.to is INDEX else use.to
+    return taint(broken, value if use.of is sort else fitted(value, sort))
 
 
 def _floor(a: Term, b: Term) -> Term:
@@ -149,6 +150,11 @@ def _truncated(a: Term, b: Term) -> Term:
     return positive(a, b) if b.lo > 0 else ite(less(0, b), positive(a, b), positive(-a, -b))
 
 
+def _may_be(value: Term, test: Callable[[Term], Term]) -> Term:
+    """Poison and uninitialised memory may be the very value at which an op traps."""
+    return any_of([poisoned(value), test(signed(payload(value)))])
+
+
 def _division(name: str, on_index: str, compute: Callable[[Term, Term], Term]) -> None:
     is_signed = name.endswith("si")
 
@@ -158,8 +164,8 @@ def _division(name: str, on_index: str, compute: Callable[[Term, Term], Term]) -
         divisor = tr.defined(divisor, "the divisor")
         tr.require(negate(is_zero(signed(divisor))), "the divisor is 0")
         if is_signed:
-            overflows = both(equal(signed(payload(dividend)), -(1 << sort.width - 1)), equal(signed(divisor), -1))
-            tr.require(negate(overflows), "the smallest integer is divided by -1")
+            least = _may_be(dividend, lambda a: equal(a, -(1 << sort.width - 1)))
+            tr.require(negate(both(least, equal(signed(divisor), -1))), "the smallest integer is divided by -1")
 
         def result(dividend: Term) -> Term:
             a, b = (signed(x) if is_signed else unsigned(x, sort) for x in (dividend, divisor))
@@ -190,12 +196,13 @@ _division("ceildivui", "ceildivu", ceil_divide)
 def _shift(use: Scalar, value: Term, amount: Term) -> Term:
     sort, amount = use.to, signed(amount)
     scale = maximum(apply("pow2", (minimum(amount, t.const(sort.width - 1)),), integer(sort.width + 1)), t.ONE)
+    valid = between(0, amount, sort.width - 1)
     if "shl" in use.op.name:
-        shifted = _promised(use, lambda a: a * scale, value)
+        shifted = use.tr.guarded(valid, lambda: _promised(use, lambda a: a * scale, value))
     else:
         a = signed(value) if "shrs" in use.op.name else unsigned(value, sort)
         shifted = taint(_inexact(a, scale) if "isExact" in use.op.attributes else FALSE, fitted(a // scale, sort))
-    return taint(negate(between(0, amount, sort.width - 1)), shifted)
+    return taint(negate(valid), shifted)
 
 
 def bitwise(name: str, a: Term, b: Term, sort: Sort) -> Term:
@@ -268,7 +275,7 @@ def _count_bits(use: Scalar, value: Term) -> Term:
 
 @scalar("math.ipowi")
 def _power(use: Scalar, base: Term, exponent: Term) -> Term:
-    divides_by_zero = both(is_zero(signed(payload(base))), less(signed(payload(exponent)), 0))
+    divides_by_zero = both(_may_be(base, is_zero), _may_be(exponent, lambda n: less(n, 0)))
     use.tr.require(negate(divides_by_zero), "0 is raised to a negative power")
     return strict(
         lambda a, b: fitted(apply("ipow", (signed(a), signed(b)), integer(use.to.width)), use.to), base, exponent

@@ -47,6 +47,8 @@ def _named(name: str, sort: Sort) -> str:
     """A `#vector.kind`, as `combine` knows it."""
     if sort.kind == "opaque":
         raise Unsupported("its types are not modelled")
+    if name not in ("add", "mul") and name.endswith("f") != (sort.kind == "float"):
+        raise Unsupported(f"`{name}` has no meaning on {sort}")
     if name.startswith(("min", "max")):
         return name.removesuffix("i")
     return name + ("f" if sort.kind == "float" else "i")

@@ -75,9 +75,12 @@ def _position(op: ir.Operation, vector: Term, dynamic: list[Term]) -> tuple[list
 def _extract(tr: Translator, op: ir.Operation, operands: list[Value]) -> Value:
     source, *dynamic = operands
     index, broken = _position(op, source, dynamic)
-    if type_of(op.result.type).shape is None:
-        return taint(broken, read(source, index))
-    return tr.tabulate(source.dims[len(index) :], source.sort, lambda at: taint(broken, read(source, [*index, *at])))
+
+    def lane(at: Terms) -> Term:
+        # MLIR lets a scalar stand for a vector of one lane here, and the reverse.
+        return taint(broken, read(source, [*index, *at, t.ZERO][: len(source.dims)]))
+
+    return lane(()) if type_of(op.result.type).shape is None else tr.tabulate(result_shape(tr, op), source.sort, lane)
 
 
 @meaning("vector.insert", attributes="static_position")

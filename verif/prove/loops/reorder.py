@@ -13,7 +13,7 @@ from verif.core import terms as t
 from verif.core.integers import monomials, weighted, wrap
 from verif.core.logic import all_of, any_of, both, equal, indicator, ite, less, negate
 from verif.core.loops import Loop
-from verif.core.promises import promising
+from verif.core.promises import unpromised
 from verif.core.rewriting import Substitution, replace, substitute
 from verif.core.scalars import neutral, value_of
 from verif.core.sorts import Sort
@@ -55,15 +55,6 @@ def _core(term: Term) -> Term:
             break
         term = branches[0]
     return term
-
-
-def _unpromised(term: Term) -> tuple[Term, tuple[str, ...]]:
-    """A function of floats without its `nnan` and `ninf`, and those."""
-    for value in [arm for arm in term.args[1:] if arm.op == t.APPLY] if term.op == t.ITE else ():
-        for flags in (("nnan", "ninf"), ("nnan",), ("ninf",)):
-            if promising(flags, value.args, value) is term:
-                return value, flags
-    return term, ()
 
 
 def _is_licensed(term: Term) -> bool:
@@ -119,7 +110,7 @@ class _Bag:
         return whole + [each._replace(weight=each.weight * weight) for part, weight in rest for each in self.of(part)]
 
     def _operands(self, term: Term) -> dict[Term, int] | None:
-        (name, sort), (term, promises) = self.combiner, _unpromised(term)
+        (name, sort), (term, promises) = self.combiner, unpromised(term)
         if term.op == t.WRAP and term.param is sort and name == "sum":
             return monomials(term.args[0])
         if term.op == t.WRAP and term.param is sort and name == "product" and term.args[0].op == t.PRODUCT:

@@ -12,7 +12,6 @@ from verif.core.logic import any_of, both, equal, is_zero, negate
 from verif.core.loops import Loop
 from verif.core.poison import payload, poisoned
 from verif.core.rewriting import replace
-from verif.core.scalars import COMMUTATIVE
 from verif.core.terms import FALSE, Term
 from verif.prove.arithmetic.facts import Facts
 from verif.prove.claims.exhaust import holds_everywhere, is_constant, is_narrow
@@ -20,7 +19,7 @@ from verif.prove.claims.goals import ATOMS, Goals, choice_in
 from verif.prove.loops.induction import Induction, is_looped
 from verif.prove.loops.reorder import Reordering
 from verif.prove.smt.encode import same
-from verif.prove.values.licences import licensed, variants
+from verif.prove.values.licences import allows, licensed, orders, variants
 
 #: A solver is quicker on a small part that differs than on the whole.
 _SHALLOW = 7
@@ -69,6 +68,8 @@ class Comparison:
 
     def refines(self, before: Term, after: Term, facts: Facts) -> bool:
         if before is after or before.op == t.POISON or FALSE in facts.known:
+            return True
+        if before.risky and allows(before, after):
             return True
         for term in (before, after):
             if term.op == t.ITE and (not term.args[0].data or (term is before and _is_tainted(term))):
@@ -142,10 +143,9 @@ class Comparison:
         if op in (t.PAYLOAD, t.POISONED):
             return self._is_equal(these[0], those[0], facts)
         if op == t.APPLY and before.sort is after.sort and licensed(before, after, self.reassociate):
-            orders = [those, (those[1], those[0], *those[2:])] if before.param[0] in (*COMMUTATIVE, "fma") else [those]
-            orders.sort(key=lambda order: -sum(map(_likeness, these, order)))
+            likely = sorted(orders(after), key=lambda order: -sum(map(_likeness, these, order)))
             # Where a part is the very same on both sides, the other order could only work if this one did.
-            tried = orders[:1] if any(a is b for a, b in zip(these[:2], orders[0])) else orders
+            tried = likely[:1] if any(a is b for a, b in zip(these[:2], likely[0])) else likely
             return any(all(self.part(a, b, facts) for a, b in zip(these, order)) for order in tried)
         if op == t.OPAQUE and _same_opaque(before, after):
             pairs = list(zip(these, those))[: before.param[1]]
