@@ -25,17 +25,11 @@ ir.Operation.__base__.__hash__ = lambda op: _address(op.operation._CAPIPtr, _CAP
 @cache
 def context() -> ir.Context:
     """The context that all text is parsed in. Making one costs as much as checking a small pair."""
-    made = ir.Context(load_on_create_dialects=[])
+    # Every dialect is loaded at once. Some, such as `index`, are not registered, and come only along with others.
+    made = ir.Context()
     made.allow_unregistered_dialects = True
     made.enable_multithreading(False)
     return made
-
-
-@cache
-def building_context() -> ir.Context:
-    """The same, ready for ops to be built in. The parser loads the dialects that it meets, but a builder does not."""
-    context().load_all_available_dialects()
-    return context()
 
 
 @contextmanager
