@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from verif.core.integers import signed
 from verif.core.sorts import Sort
 
 _NATIVE: dict[str, Any] = {"f16": np.float16, "f32": np.float32, "f64": np.float64}
@@ -101,7 +102,7 @@ def _bitwise(operation: Callable[[Any, Any], Any]) -> Callable[..., Any]:
 
 def _on_words(function: Callable[..., int]) -> Callable[[Sort, Sort], Callable[..., Any]]:
     """A function of integers and a width. Its result is signed like any other: two set bits count as -2 in `i2`."""
-    return lambda _, to: _on_ints(lambda *args: (function(*args, to.width) - to.lo) % (1 << to.width) + to.lo)
+    return lambda _, to: _on_ints(lambda *args: signed(function(*args, to.width), to.width))
 
 
 #: Functions that only a library defines, so that two correct runs may differ in the last place.

@@ -28,7 +28,8 @@ def promising(flags: Collection[str], operands: Terms, value: Term) -> Term:
 @t.cached
 def unpromised(term: Term) -> tuple[Term, tuple[str, ...]]:
     """A function of floats without its `nnan` and `ninf`, and those."""
-    for value in [arm for arm in term.args[1:] if arm.op == t.APPLY] if term.op == t.ITE else ():
+    arms = {arm.op: arm for arm in term.args[1:]} if term.op == t.ITE else {}
+    if t.POISON in arms and (value := arms.get(t.APPLY)):
         for flags in (("nnan", "ninf"), ("nnan",), ("ninf",)):
             if promising(flags, value.args, value) is term:
                 return value, flags

@@ -205,3 +205,47 @@ func.func @tgt(%x: f32, %y: f32) -> f32 {
 }
 // WRONG but not lose a NaN: ugt => ogt
 // OPEN but not lose a NaN: with any flag, a difference in what is not finite refutes nothing
+
+// -----
+// CASE iterator types follow an interchange
+func.func @src(%m: tensor<?x?xf32>, %o: tensor<?xf32>) -> tensor<?xf32> {
+  %r = linalg.generic {indexing_maps = [affine_map<(i, j) -> (i, j)>, affine_map<(i, j) -> (i)>], iterator_types = ["parallel", "reduction"]}
+  ins(%m : tensor<?x?xf32>) outs(%o : tensor<?xf32>) {
+  ^bb0(%x: f32, %s: f32):
+  %t = arith.addf %s, %x : f32
+  linalg.yield %t : f32
+  } -> tensor<?xf32>
+  return %r : tensor<?xf32>
+}
+func.func @tgt(%m: tensor<?x?xf32>, %o: tensor<?xf32>) -> tensor<?xf32> {
+  %r = linalg.generic {indexing_maps = [affine_map<(i, j) -> (j, i)>, affine_map<(i, j) -> (j)>], iterator_types = ["reduction", "parallel"]}
+  ins(%m : tensor<?x?xf32>) outs(%o : tensor<?xf32>) {
+  ^bb0(%x: f32, %s: f32):
+  %t = arith.addf %s, %x : f32
+  linalg.yield %t : f32
+  } -> tensor<?xf32>
+  return %r : tensor<?xf32>
+}
+// WRONG they stay: "reduction", "parallel" => "parallel", "reduction"
+// OPEN they stay: a run takes the loops in order
+
+// -----
+// CASE a loop of one step may be called parallel
+func.func @src(%m: tensor<?x1xf32>, %o: tensor<?xf32>) -> tensor<?xf32> {
+  %r = linalg.generic {indexing_maps = [affine_map<(i, j) -> (i, j)>, affine_map<(i, j) -> (i)>], iterator_types = ["parallel", "reduction"]}
+  ins(%m : tensor<?x1xf32>) outs(%o : tensor<?xf32>) {
+  ^bb0(%x: f32, %s: f32):
+  %t = arith.addf %s, %x : f32
+  linalg.yield %t : f32
+  } -> tensor<?xf32>
+  return %r : tensor<?xf32>
+}
+func.func @tgt(%m: tensor<?x1xf32>, %o: tensor<?xf32>) -> tensor<?xf32> {
+  %r = linalg.generic {indexing_maps = [affine_map<(i, j) -> (i, j)>, affine_map<(i, j) -> (i)>], iterator_types = ["parallel", "parallel"]}
+  ins(%m : tensor<?x1xf32>) outs(%o : tensor<?xf32>) {
+  ^bb0(%x: f32, %s: f32):
+  %t = arith.addf %s, %x : f32
+  linalg.yield %t : f32
+  } -> tensor<?xf32>
+  return %r : tensor<?xf32>
+}

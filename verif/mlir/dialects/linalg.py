@@ -14,7 +14,7 @@ from verif.core.terms import Term, Terms
 from verif.mlir.bindings import get_indexing_maps, ir
 from verif.mlir.dialects.shapes import OUTSIDE
 from verif.mlir.translator import STRUCTURED, Translator, Value, meaning, shaped
-from verif.mlir.types import AffineMap, affine_map
+from verif.mlir.types import AffineMap, affine_map, flags
 
 #: What the maps and the region already show, and what has no bearing on the result. Loops run in lexicographic
 #: order whatever their iterator types.
@@ -30,6 +30,11 @@ _SCALARS = ir.IntegerType | ir.FloatType | ir.IndexType
 def _structured(tr: Translator, op: ir.Operation, operands: list[Value]) -> Terms:
     """A model repeats a few ops many times. Each is translated once, on variables, and then filled in."""
     maps, recipe = get_indexing_maps(op), _recipe(tr, op, operands)
+    if op.name == "linalg.generic" and _reduces_in_parallel(op, maps, operands):
+        # MLIR may run such a loop in parallel. One that BEFORE has, anywhere, excuses those of AFTER.
+        outer, tr.scope = tr.scope, ()
+        tr.bans.burden("whether a `linalg.generic` accumulates along a loop that it calls parallel", t.TRUE)
+        tr.scope = outer
     if recipe is None:
         return _loops(tr, op, maps, operands)
     slots = [
@@ -46,6 +51,23 @@ def _structured(tr: Translator, op: ir.Operation, operands: list[Value]) -> Term
     tr.program.assumes |= assumes
     tr.program.obligations += [obligation.substituted(fill)._replace(site=tr.site) for obligation in obligations]
     return fill.all(results)
+
+
+def _reduces_in_parallel(op: ir.Operation, maps: ir.Attribute, operands: list[Value]) -> bool:
+    first_output = op.attributes["operandSegmentSizes"][0]
+    for k, loop in _unindexed(maps, op.attributes["iterator_types"], first_output):
+        bare = zip([affine_map(each).bare for each in maps], operands)
+        once = any(loop in loops and shaped(operand).dims[loops.index(loop)].hi <= 1 for loops, operand in bare)
+        if not once and next(iter(op.regions[0].blocks[0].arguments[k].uses), None) is not None:
+            return True
+    return False
+
+
+@t.cached
+def _unindexed(maps: ir.Attribute, kinds: ir.Attribute, first_output: int) -> list[tuple[int, int]]:
+    """Each output, with each parallel loop that does not index it."""
+    loops = [loop for loop, kind in enumerate(kinds) if "parallel" in flags(kind)]
+    return [(k, loop) for k in range(first_output, len(maps)) for loop in loops if loop not in affine_map(maps[k]).used]
 
 
 def _template(tr: Translator, op: ir.Operation, maps: ir.Attribute, slots: list[Term]) -> _Template | None:
