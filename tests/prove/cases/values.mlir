@@ -149,16 +149,16 @@ func.func @src(%x: f32, %y: f32) -> f32 {
   %k = arith.constant 0.0 : f32
   %a = arith.mulf %x, %k fastmath<nsz> : f32
   %b = arith.mulf %y, %k fastmath<nnan, nsz> : f32
-  %r = arith.addf %a, %b : f32
+  %r = math.fma %a, %b, %y : f32
   return %r : f32
 }
 func.func @tgt(%x: f32, %y: f32) -> f32 {
   %k = arith.constant 0.0 : f32
   %a = arith.mulf %x, %k fastmath<nsz> : f32
-  %r = arith.addf %a, %k : f32
+  %r = math.fma %a, %k, %y : f32
   return %r : f32
 }
-// WRONG and if it may be: addf %a => addf %k
+// WRONG and if it may be: fma %a => fma %k
 // OPEN and if it may be: with any flag, a difference in what is not finite refutes nothing
 
 // -----
