@@ -5,6 +5,7 @@ import os
 import sys
 import time
 from collections.abc import Iterator
+from statistics import median
 
 from bench.measuring import VERIF, Row, Setup, run, spelled, typical
 from bench.programs import FUSE, on_squares, perceptron, rewritten, script, split, tile, transformed
@@ -34,12 +35,12 @@ def two_jobs(setup: Setup) -> Iterator[Row]:
     for k in range(_PAIRS_IN_A_LARGE_FOLDER):
         transformed(setup, str(k), on_squares(100 + k), script(tile(2 + k % 31, 2 + k % 29)))
     seconds, codes = [], set()
-    for jobs in (2, 1):
+    for jobs in (2, 1) * 3:
         os.sched_setaffinity(0, setup.cores[-jobs:])
         start = time.perf_counter()
         codes.add(run(VERIF, "check", "--no-cache", f"-j{jobs}", setup.scratch)[0])
         seconds.append(time.perf_counter() - start)
-    two, one = seconds
+    two, one = median(seconds[::2]), median(seconds[1::2])
     measure = f"throughput of `-j 2` to `-j 1`, on {_PAIRS_IN_A_LARGE_FOLDER:,} tiled matmuls"
     yield Row(measure, one / two, spelled(one, two), at_least=1.8, decided=codes == {0})
 

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from statistics import median
+from tempfile import mkdtemp
 from typing import Any, NamedTuple
 
 import verif
@@ -93,8 +94,7 @@ def batch_seconds(setup: Setup, pairs: Sequence[Pair]) -> float:
     """`verif check` on a folder of these pairs, start-up included. Those that need `--reassociate` get their own."""
     seconds = 0.0
     for reassociate in {pair.reassociate for pair in pairs}:
-        folder = setup.scratch / f"batch-{reassociate}"
-        folder.mkdir()
+        folder = Path(mkdtemp(dir=setup.scratch))
         for number, pair in enumerate(pair for pair in pairs if pair.reassociate == reassociate):
             (folder / f"{number}.before.mlir").symlink_to(pair.before)
             (folder / f"{number}.after.mlir").symlink_to(pair.after)

@@ -8,6 +8,7 @@ from bench.corpora import small_corpora
 from bench.measuring import Pair, Row, Setup, Timed, batch_seconds, check_in_turn, pairs_below, run, spelled
 
 _VERDICTS = {0: "proved", 102: "refuted", 103: "refuted"}
+_ROUNDS = 7
 #: The folders of its tests that are about linalg, tensor, memref and arith. `fp-ops` is arith on floats.
 _OUR_DIALECTS = re.compile(r"(?!tosa|sparse)[^/]*(linalg|tensor|memref|arith|fp-ops|conv)[^/]*/")
 
@@ -20,9 +21,11 @@ def common_pairs(setup: Setup) -> Iterator[Row]:
         yield Row("pairs that both decide", 0, "there are none", at_least=10)
         return
     pairs, ours, theirs = zip(*[(pair, ours.seconds, theirs.seconds) for pair, ours, theirs in common])
-    batch = batch_seconds(setup, pairs)
+    # Both take turns again, since the speed of a machine drifts in the minutes that mlir-tv spends on the others.
+    rounds = [(sum(_peer(setup, pair).seconds for pair in pairs), batch_seconds(setup, pairs)) for _ in range(_ROUNDS)]
+    total, batch = map(median, zip(*rounds))
     measure = f"the {len(pairs)} corpus pairs that both decide, mlir-tv to verif"
-    yield Row(f"{measure}: total", sum(theirs) / batch, spelled(sum(theirs), batch), at_least=10)
+    yield Row(f"{measure}: total", total / batch, spelled(total, batch), at_least=10)
     yield Row("the same: median pair", median(theirs) / median(ours), spelled(median(theirs), median(ours)), at_least=4)
     mean = geometric_mean(slow / fast for slow, fast in zip(theirs, ours))
     yield Row("the same: geometric mean of the ratios", mean, "", at_least=5)
@@ -45,10 +48,15 @@ def own_tests(setup: Setup) -> Iterator[Row]:
 
 def _both(setup: Setup, pairs: Sequence[Pair], our_runs: Sequence[Timed]) -> Iterator[tuple[Pair, Timed, Timed]]:
     for pair, ours in zip(pairs, our_runs):
-        code, seconds = run(setup.peer, pair.before, pair.after, *_its_flags(pair), timeout=setup.timeout)
-        theirs = Timed(_VERDICTS.get(code, "unknown"), seconds)
-        setup.tell(f"{pair.name}: verif {ours.verdict}, mlir-tv {theirs.verdict}; {spelled(ours.seconds, seconds)}")
+        theirs = _peer(setup, pair)
+        times = spelled(ours.seconds, theirs.seconds)
+        setup.tell(f"{pair.name}: verif {ours.verdict}, mlir-tv {theirs.verdict}; {times}")
         yield pair, ours, theirs
+
+
+def _peer(setup: Setup, pair: Pair) -> Timed:
+    code, seconds = run(setup.peer, pair.before, pair.after, *_its_flags(pair), timeout=setup.timeout)
+    return Timed(_VERDICTS.get(code, "unknown"), seconds)
 
 
 def _its_flags(pair: Pair) -> list[str]:

@@ -1,5 +1,6 @@
 """The `verif` command. It imports only the command that was asked for, so that starting costs little."""
 
+import atexit
 import gc
 import os
 import sys
@@ -46,14 +47,24 @@ def main(argv: list[str] | None = None) -> int:
     if name not in COMMANDS:
         sys.stderr.write(f"verif: error: {name!r} is not a command; try {', '.join(COMMANDS)}\n" if name else _usage())
         return _BAD_USAGE
-    if argv is not None:
-        return _run(name, rest)
-    # The process is ours. Looking for garbage among its modules, on the way in and out, would take a sixth of a check.
+    return _run(name, rest) if argv is not None else _run_alone(name, rest)
+
+
+def _run_alone(name: str, argv: list[str]) -> int:
+    """In a process of our own. Collecting garbage among its modules, and taking them apart, is a fifth of a check."""
+    code = None
+
+    # Registered first, so that it runs after every other exit handler.
+    @atexit.register
+    def leave() -> None:
+        if code is not None:
+            sys.stdout.flush()
+            sys.stderr.flush()
+            os._exit(code)
+
     gc.set_threshold(100_000)
-    try:
-        return _run(name, rest)
-    finally:
-        gc.freeze()
+    code = _run(name, argv)
+    return code
 
 
 def _run(name: str, argv: list[str]) -> int:

@@ -134,6 +134,9 @@ def encode_sparse(shape: tuple[int, ...], sort: Sort, default: Any, at: dict[int
     """All values where they are few or mostly given, and otherwise the `default` and `at` form."""
     count = math.prod(shape)
     if count <= 16 or len(at) * 2 > count:
-        return {"shape": list(shape), "values": [encode_scalar(at.get(n, default), sort) for n in range(count)]}
+        values = [at.get(n, default) for n in range(count)]
+        # Few values are distinct. Zeros stay out of the table, where the two signs would be one key.
+        spelled = {value: encode_scalar(value, sort) for value in set(values) if value}
+        return {"shape": list(shape), "values": [spelled.get(value) or encode_scalar(value, sort) for value in values]}
     entries = [[unflatten(position, shape), encode_scalar(at[position], sort)] for position in sorted(at)]
     return {"shape": list(shape), "default": encode_scalar(default, sort), "at": entries}

@@ -14,9 +14,9 @@ from verif.core.terms import Term
 
 _SCALES = np.tile(np.array([2, 3, 4, 5, 6, 8, 11, 16, 24, 40, 70, 150, 600, 2500, 6000, 20000]), 32)
 COUNT = len(_SCALES)
-#: Whether all bounded values are near their low ends at a point, near their high ends, or anywhere. Together at one
+#: The points at which all bounded values are near their low ends, near their high ends, and anywhere. Together at one
 #: end, they meet as often in a large range as in a small one.
-_ENDS = np.repeat([0, 1, 2], [256, 64, 192])
+_LOW, _HIGH, _ANYWHERE = slice(256), slice(256, 320), slice(320, None)
 ALL = (1 << COUNT) - 1
 _EXACT, _VAST = 1 << 62, 1 << 2000
 
@@ -32,19 +32,25 @@ def scrambled(numbers: np.ndarray, seed: int) -> np.ndarray:
     return (state >> 11) / float(1 << 53)
 
 
+@lru_cache(maxsize=1024)
+def _shares(seed: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Three numbers in [0, 1] for each point: one spread evenly, one to choose by, and one often near an end."""
+    even, choice = (scrambled(np.arange(COUNT), seed * 2 + k) for k in range(2))
+    return even, choice, np.where(choice < 0.85, np.where(choice < 0.5, even, (even**2) ** 2), 1)
+
+
 @lru_cache(maxsize=4096)
 def _drawn(seed: int, counts: bool, lo: float, hi: float) -> Column:
     """Sizes are drawn large, and offsets and counters small, so that many points are in bounds."""
-    even, choice = (scrambled(np.arange(COUNT), seed * 2 + k) for k in range(2))
+    even, choice, skewed = _shares(seed)
     if hi - lo < 1 << 24:
         near = np.floor(np.minimum(_SCALES * 0.6, hi - lo + 1) * even**2)
-        anywhere = np.where(choice < 0.85, lo + even ** np.where(choice < 0.5, 1, 4) * (hi - lo + 1), hi)
-        values = np.choose(_ENDS, [lo + near, hi - near, anywhere])
+        values = np.concatenate([lo + near[_LOW], hi - near[_HIGH], lo + skewed[_ANYWHERE] * (hi - lo + 1)])
     elif lo == 0 and not counts:
         values = (_SCALES + 1) * even**0.4
     else:
         values = _SCALES * even**2 * np.where(choice < 0.06, -0.6, 0.6) + (choice > (0.8 if counts else 0.3))
-    values = np.clip(np.floor(values), max(lo, -(2.0**53)), min(hi, 2.0**53)).astype(np.int64)
+    values = np.floor(values).clip(max(lo, -(2.0**53)), min(hi, 2.0**53)).astype(np.int64)
     return values, int(np.abs(values).max())
 
 

@@ -13,7 +13,7 @@ from verif.core import terms as t
 from verif.core.errors import OutOfTime, Undecided
 from verif.core.evaluator.inputs import Filled, encode_scalar, encode_sparse
 from verif.core.evaluator.storage import flatten
-from verif.core.logic import all_of, both, equal, less
+from verif.core.logic import all_of, any_of, both, equal, less
 from verif.core.program import Program
 from verif.core.terms import TRUE, Term
 from verif.core.verdict import Counterexample
@@ -129,8 +129,9 @@ class Search:
                     yield place, _WHOLE
         # Where a solver would be slow, many cheap runs come first.
         hard = any(part.op == t.PRODUCT for doubt in doubts for part in t.walk([doubt.violation, *doubt.facts.known]))
-        scattered = ((place, _WHOLE) for place in self.places.scattered(premises.facts) if self.places.integers)
-        yield from scattered if hard or not doubts else ()
+        suspect = any_of([doubt.violation for doubt in doubts]) if doubts else TRUE
+        early = list(self.places.scattered(premises.facts, suspect)) if hard or not doubts else []
+        yield from ((place, _WHOLE) for place in early)
         for doubt in doubts:
             for place in self.places.solved(doubt, position):
                 if not any(place.scalars == other.scalars for other in tried[1:]):
@@ -147,7 +148,7 @@ class Search:
                     yield place, _WHOLE
         places = {tuple(place.scalars.items()): Place(place.scalars, place.position) for place in tried[::-1]}
         yield from ((place, scheme) for scheme in self._awkward() for place in places.values())
-        yield from scattered
+        yield from ((place, _WHOLE) for place in self.places.scattered(premises.facts) if place not in early)
 
     def _typical(self, premises: Premises) -> list[Place]:
         """Sizes that no doubt asked for, large enough for a few tiles."""

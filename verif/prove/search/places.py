@@ -60,8 +60,10 @@ class Places:
             chosen = {flag: bool(held >> numbers[k] & 1) for flag, held in zip(self.flags, flags)}
             yield Place(dict(zip(symbols, row)) | chosen, row[len(symbols) :])
 
-    def scattered(self, facts: Facts) -> Iterator[Place]:
-        """Ample sizes, and small integer arguments of either sign in any order, at which the facts hold."""
+    def scattered(self, facts: Facts, wanted: Term = t.TRUE) -> Iterator[Place]:
+        """Ample sizes, and small integer arguments of either sign, at which the facts and `wanted` may hold."""
+        if not self.integers:
+            return
         columns = {}
         for seed, symbol in enumerate(self.sizes + self.integers):
             lo, hi = facts.bounds.range(symbol)
@@ -74,7 +76,8 @@ class Places:
 
         machine = Machine.over(columns)
         columns |= {s: np.resize(machine.number(v), _SCATTERED) for s, v in facts.solved.items() if is_drawn(v)}
-        known = filter(is_drawn, [*facts.known, *[between(s.lo, facts.plain(s), s.hi) for s in columns]])
+        ranges = [between(symbol.lo, facts.plain(symbol), symbol.hi) for symbol in columns]
+        known = filter(is_drawn, [facts.plain(wanted), *facts.known, *ranges])
         for row in np.flatnonzero(np.resize(machine.number(all_of(known)), _SCATTERED)):
             yield Place({symbol: int(values[row]) for symbol, values in columns.items()})
 

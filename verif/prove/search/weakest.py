@@ -4,6 +4,7 @@ The sizes at which a goal of the proof fails are taken away, and the proof is tr
 """
 
 from collections.abc import Callable
+from functools import reduce
 
 from verif.core import terms as t
 from verif.core.errors import OutOfTime, Undecided
@@ -24,21 +25,21 @@ Attempt = Callable[[Term], list[Doubt] | None]
 
 def weakest(arguments: list[Argument], facts: Facts, doubts: list[Doubt], attempt: Attempt) -> str | None:
     """`facts` hold wherever BEFORE is defined, and `doubts` are what stays open with no condition."""
-    printer, condition, excluded = Printer(arguments), TRUE, list[Question]()
+    printer, excluded = Printer(arguments), list[Question]()
     symbols = tuple([symbol for symbol in printer.names if symbol.sort.kind == "int"])
+    allowed: Region | None = None
     for _ in range(_MAX_ROUNDS):
         questions = [_question(doubt) for doubt in list(dict.fromkeys(doubts))[:_MAX_DOUBTS] + doubts[-1:]]
         terms = _terms(symbols, [*excluded, *questions])
-        possible = allowed = Region.of(_question(Doubt(facts, TRUE)), terms)
-        for question in excluded:
-            allowed = allowed.without(Region.of(question, terms))
+        if allowed is None or allowed.terms != terms:
+            possible = Region.of(_question(Doubt(facts, TRUE)), terms)
+            allowed = reduce(Region.without, [Region.of(question, terms) for question in excluded], possible)
         best = _mildest(questions, allowed, terms)
         if best is None:
             return None
         excluded.append(best[0])
-        forms = (best[1].condition(possible), negate(possible.without(best[1]).condition(possible)))
-        condition = min(forms, key=lambda form: len(list(t.walk([form]))))
-        condition = _tidied(condition, facts, linear=terms == symbols)
+        allowed = best[1]
+        condition = _tidied(_shortest(allowed, possible), facts, linear=terms == symbols)
         if condition.op == t.CONST or _is_unreadable(condition):
             return None
         text = printer.condition(condition)
@@ -47,6 +48,14 @@ def weakest(arguments: list[Argument], facts: Facts, doubts: list[Doubt], attemp
             return text
         doubts = found
     return None
+
+
+def _shortest(allowed: Region, possible: Region) -> Term:
+    """What is allowed, or that it is not the rest, which is often shorter to say than a list of cases."""
+    direct = allowed.condition(possible)
+    if direct.op in (t.GE, t.EQ):
+        return direct
+    return min(direct, negate(possible.without(allowed).condition(possible)), key=lambda x: len(list(t.walk([x]))))
 
 
 def _is_unreadable(condition: Term) -> bool:
