@@ -17,7 +17,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from verif.core.errors import InputError
-from verif.mlir.bindings import context, ir
+from verif.mlir.bindings import building_context, ir
 from verif.transforms import build, index, ops
 from verif.transforms.index import Index, ceildiv, dim, maximum, minimum
 from verif.transforms.index import of as index_of
@@ -98,7 +98,7 @@ def _types(types: Sequence[str | ir.Type]) -> list[ir.Type]:
 @contextmanager
 def function(name: str, arguments: Sequence[str | ir.Type]) -> Iterator[Function]:
     """A new module with one function, which returns what it is told to `yield_`."""
-    with context(), ir.Location.unknown():
+    with building_context(), ir.Location.unknown():
         module, inputs = ir.Module.create().operation, _types(arguments)
         with ir.InsertionPoint(ops.body(module)):
             made = Function(build.op("func.func", regions=1, sym_name=ir.StringAttr.get(name)))

@@ -1,5 +1,7 @@
 import gc
 import io
+import subprocess
+import sys
 
 import pytest
 from commandline import doubling
@@ -140,3 +142,16 @@ def test_damaged_text_is_read_or_refused_by_name(position, junk):
         assert str(error).startswith("a.mlir:")
     else:
         assert all(module.verify() for module in modules)
+
+
+def test_every_dialect_that_has_a_meaning_is_found_by_the_parser():
+    """In a new process, where nothing else has loaded it. An op of a dialect that is not found goes unverified."""
+    code = """
+from verif.mlir import dialects, bindings, translator
+for name in {name.partition(".")[0] for name in translator.MEANINGS if "." in name}:
+    bindings.context.cache_clear()
+    bindings.context().get_dialect_descriptor(name)
+    print(name)
+"""
+    found = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
+    assert {"index", "arith", "shape", "vector"} <= set(found)

@@ -30,16 +30,12 @@ def expand(term: t.Term) -> Polynomial:
     return {term: 1}, 0
 
 
-def _by_id(term: t.Term) -> int:
-    return term.id
-
-
 def polynomial(parts: dict[t.Term, int], constant: int) -> t.Term:
     monomials = [monomial for monomial, scale in parts.items() if scale]
     if not monomials:
         return t.const(constant)
     if len(monomials) > 1:
-        monomials.sort(key=_by_id)
+        monomials.sort(key=t.by_id)
     elif not constant and parts[monomials[0]] == 1:
         return monomials[0]
     return t.make(t.SUM, tuple(monomials), (tuple([parts[m] for m in monomials]), constant), INT, bounds=_sum_bounds)
@@ -50,8 +46,11 @@ def _sum_bounds(term: t.Term) -> t.Bounds:
     hi = lo
     for monomial, scale in zip(term.args, scales):
         least, most = (monomial.lo, monomial.hi) if scale > 0 else (monomial.hi, monomial.lo)
-        scale = max(-_HUGE, min(scale, _HUGE)) if math.inf in (-monomial.lo, monomial.hi) else scale
-        lo, hi = _loosened(lo + scale * least, hi + scale * most)
+        if not -_HUGE <= scale <= _HUGE and math.inf in (-monomial.lo, monomial.hi):
+            scale = _HUGE if scale > 0 else -_HUGE
+        lo, hi = lo + scale * least, hi + scale * most
+        if lo < -_HUGE or hi > _HUGE:
+            lo, hi = _loosened(lo, hi)
     return lo, hi
 
 
@@ -96,7 +95,7 @@ def factors(monomial: t.Term) -> t.Terms:
 
 
 def _monomial(atoms: Iterable[t.Term]) -> t.Term:
-    args = tuple(sorted(atoms, key=_by_id))
+    args = tuple(sorted(atoms, key=t.by_id))
     if len(args) < 2:
         return args[0] if args else t.ONE
     return t.make(t.PRODUCT, args, None, INT, bounds=_product_bounds)
@@ -127,7 +126,7 @@ def multiply(left: t.Term, right: t.Term) -> t.Term:
         return left if right is t.ONE else add(t.ZERO, left, right.param)
     first, second = monomials(left), monomials(right)
     if len(first) * len(second) > _MAX_MONOMIALS or len(factors(left)) + len(factors(right)) > _MAX_MONOMIALS:
-        return t.make(t.APPLY, tuple(sorted((left, right), key=_by_id)), ("times", ()), INT, bounds=_product_bounds)
+        return t.make(t.APPLY, tuple(sorted((left, right), key=t.by_id)), ("times", ()), INT, bounds=_product_bounds)
     pairs = [(a, b) for a in first for b in second]
     return weighted([_monomial(factors(a) + factors(b)) for a, b in pairs], [first[a] * second[b] for a, b in pairs])
 
@@ -227,7 +226,7 @@ def _extreme(op: str, operands: Iterable[t.Term]) -> t.Term:
         return (b - a if op == t.MIN else a - b).lo >= 0
 
     kept: list[t.Term] = []
-    for candidate in sorted(flat, key=_by_id):
+    for candidate in sorted(flat, key=t.by_id):
         if not any(beats(other, candidate) for other in kept):
             kept = [other for other in kept if not beats(candidate, other)] + [candidate]
     if len(kept) == 1:

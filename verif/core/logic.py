@@ -119,9 +119,10 @@ def _junction(op: str, conditions: Iterable[Term]) -> Term:
             found.add(condition)
     if len(found) < 2:
         return found.pop() if found else neutral
-    if any(condition.op == t.NOT and condition.args[0] in found for condition in found):
-        return absorbing
-    return t.make(op, tuple(sorted(found, key=lambda condition: condition.id)), None, BOOL)
+    for condition in found:
+        if condition.op == t.NOT and condition.args[0] in found:
+            return absorbing
+    return t.make(op, tuple(sorted(found, key=t.by_id)), None, BOOL)
 
 
 def all_of(conditions: Iterable[Term]) -> Term:

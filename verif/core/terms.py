@@ -20,6 +20,7 @@ from __future__ import annotations
 import functools
 import math
 from collections.abc import Callable, Iterable, Iterator
+from operator import attrgetter
 from typing import Any, TypeVar
 
 from verif.core.sorts import BOOL, INT, Sort
@@ -99,6 +100,9 @@ class Term:
 
         return show(self)
 
+
+#: The order of the arguments of a commutative op.
+by_id = attrgetter("id")
 
 _table: dict[tuple, Term] = {}
 _caches: list[Any] = []

@@ -25,11 +25,19 @@ ir.Operation.__base__.__hash__ = lambda op: _address(op.operation._CAPIPtr, _CAP
 @cache
 def context() -> ir.Context:
     """The context that all text is parsed in. Making one costs as much as checking a small pair."""
-    # Every dialect is loaded at once. Some, such as `index`, are not registered, and come only along with others.
-    made = ir.Context()
+    made = ir.Context(load_on_create_dialects=[])
+    # The parser loads the dialects that it meets, but for `index`, which is not registered and comes with this one.
+    made.get_dialect_descriptor("transform")
     made.allow_unregistered_dialects = True
     made.enable_multithreading(False)
     return made
+
+
+@cache
+def building_context() -> ir.Context:
+    """The same, ready for ops to be built in. A builder loads no dialect, and would make an unregistered op."""
+    context().load_all_available_dialects()
+    return context()
 
 
 @contextmanager

@@ -16,7 +16,9 @@ from verif.prove.smt.encode import linear_script
 #: Each is told the SMT-LIB text, without `(check-sat)`, of every question that had no solution, and who said so.
 listeners: list[Callable[[str, str], None]] = []
 
-_MAX_POLYHEDRA, _MAX_UNKNOWNS, _MAX_TIMEOUTS = 4, 12, 2
+#: Up to here isl answers faster than z3.
+_MAX_POLYHEDRA, _MAX_UNKNOWNS = 15, 15
+_MAX_TIMEOUTS = 2
 #: A hasty attempt spends this many seconds of processor time on a question, and fewer once it has a doubt.
 _HASTE, _HASTE_IN_DOUBT = 0.6, 0.15
 

@@ -62,7 +62,7 @@ def _range(leaf: Term, facts: Facts) -> t.Bounds:
 
 def holds_everywhere(goal: Term, facts: Facts) -> bool:
     """True only if there are few enough values to try them all."""
-    leaves = sorted(_leaves(goal), key=lambda leaf: leaf.id)
+    leaves = sorted(_leaves(goal), key=t.by_id)
     ranges = [_range(leaf, facts) for leaf in leaves]
     limit = _MAX_POINTS if is_constant(goal) and goal.data else _MAX_COSTLY
     if math.prod([min(hi - lo + 1, limit + 1) for lo, hi in ranges]) > limit or not _is_exact(goal):
@@ -80,7 +80,7 @@ def holds_everywhere(goal: Term, facts: Facts) -> bool:
 
 def breaking_values(goal: Term, facts: Facts) -> dict[Term, Any] | None:
     """Values for the data in `goal` at which it fails, if a few hundred tries find some."""
-    leaves = sorted(_leaves(goal), key=lambda leaf: leaf.id)
+    leaves = sorted(_leaves(goal), key=t.by_id)
     if not facts.points or any(leaf.sort.kind == "opaque" for leaf in leaves):
         return None
     columns = {}

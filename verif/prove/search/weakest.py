@@ -29,7 +29,8 @@ def weakest(arguments: list[Argument], facts: Facts, doubts: list[Doubt], attemp
     symbols = tuple([symbol for symbol in printer.names if symbol.sort.kind == "int"])
     allowed: Region | None = None
     for _ in range(_MAX_ROUNDS):
-        questions = [_question(doubt) for doubt in list(dict.fromkeys(doubts))[:_MAX_DOUBTS] + doubts[-1:]]
+        distinct = list(dict.fromkeys(doubts))
+        questions = [_question(doubt) for doubt in dict.fromkeys([*distinct[:_MAX_DOUBTS], *doubts[-1:]])]
         terms = _terms(symbols, [*excluded, *questions])
         if allowed is None or allowed.terms != terms:
             possible = Region.of(_question(Doubt(facts, TRUE)), terms)

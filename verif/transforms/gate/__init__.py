@@ -28,7 +28,7 @@ from typing import Any
 
 from verif.core.errors import InputError
 from verif.core.verdict import Options, Verdict
-from verif.mlir.bindings import ir, walk, where
+from verif.mlir.bindings import building_context, ir, walk, where
 from verif.transforms import ops
 from verif.transforms.gate import modules, outline, tidy, validity
 from verif.transforms.gate.context import reaches
@@ -50,6 +50,7 @@ class Change:
 
 class Gate:
     def __init__(self, options: Options | None = None) -> None:
+        building_context()
         self.options = options or Options()
         self.listeners: list[Callable[[ir.Operation], None]] = []
         #: Called with old ops and the new ones that take their place, before the old ones go.
