@@ -2,7 +2,8 @@
 
 import os
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from typing import NamedTuple
 
 from verif.core.errors import InputError
 from verif.mlir.text import BYTECODE_MAGIC, decode, read_file
@@ -15,8 +16,7 @@ ENDINGS = {
 }
 
 
-@dataclass(frozen=True)
-class Side:
+class Side(NamedTuple):
     name: str
     #: None until the file of that name is read.
     content: bytes | None = None
@@ -46,8 +46,7 @@ class Origin:
     repeat: int = 0
 
 
-@dataclass(frozen=True)
-class Pair:
+class Pair(NamedTuple):
     before: Side
     #: None where BEFORE holds both `@src` and `@tgt`.
     after: Side | None = None
@@ -64,7 +63,7 @@ class Pair:
         return self.before.name, (self.after or self.before).name
 
     def loaded(self) -> "Pair":
-        return replace(self, before=self.before.loaded(), after=self.after and self.after.loaded())
+        return self._replace(before=self.before.loaded(), after=self.after and self.after.loaded())
 
 
 def pair_of(path: str) -> Pair | None:

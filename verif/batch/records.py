@@ -1,7 +1,7 @@
 """A verdict with the pair that it is about, and verdicts as JSON for whatever stores them."""
 
-from dataclasses import dataclass, fields
-from typing import Any, get_args
+from dataclasses import fields
+from typing import Any, NamedTuple, get_args
 
 from verif.batch.pairs import Pair
 from verif.core.verdict import Counterexample, Kind, Status, Verdict
@@ -19,8 +19,7 @@ _JSON_TYPES: dict[Any, Any] = {
 }
 
 
-@dataclass(frozen=True)
-class Record:
+class Record(NamedTuple):
     verdict: Verdict
     pair: Pair
 

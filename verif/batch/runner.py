@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, closing
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import NamedTuple
 
 from verif.batch.pairs import Pair
@@ -15,17 +15,15 @@ _PROVER = ("verif.prove.check", "verif.prove.refinement")
 _READING = "reading the files"
 
 
-@dataclass(frozen=True)
-class Settings:
-    options: Options = field(default_factory=Options)
+class Settings(NamedTuple):
+    options: Options = Options()
     jobs: int = 1
     memory: int = Limits.memory
     cache: bool = True
     cluster: str | None = None
 
 
-@dataclass(frozen=True)
-class _Task:
+class _Task(NamedTuple):
     number: int
     pair: Pair
     key: str = ""

@@ -1,8 +1,8 @@
 """Running a program on JSON inputs: what `verif run` shows, and how a counterexample is replayed."""
 
 import json
-from dataclasses import dataclass, field
-from typing import Any
+from collections.abc import Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -16,12 +16,11 @@ from verif.core.program import Output, Program
 from verif.core.sorts import WORLD, Sort
 
 
-@dataclass(frozen=True)
-class Run:
+class Run(NamedTuple):
     #: Why the program is undefined on this input, with the location; it then has no outputs.
     undefined: str | None = None
-    outputs: list[tuple[str, Any]] = field(default_factory=list)
-    effects: list[str] = field(default_factory=list)
+    outputs: Sequence[tuple[str, Any]] = ()
+    effects: Sequence[str] = ()
 
 
 def run(program: Program, inputs: Any, timeout: float = 60.0, element: list[int] | None = None) -> Run:

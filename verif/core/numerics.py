@@ -3,13 +3,15 @@
 import math
 import operator
 from collections.abc import Callable, Sequence
-from fractions import Fraction
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from verif.core.integers import signed
 from verif.core.sorts import Sort
+
+if TYPE_CHECKING:
+    from fractions import Fraction
 
 _NATIVE: dict[str, Any] = {"f16": np.float16, "f32": np.float32, "f64": np.float64}
 
@@ -28,7 +30,7 @@ def _each(function: Callable[..., Any], kind: Any = np.float64) -> Callable[...,
     return lambda *args: np.vectorize(function, otypes=[kind])(*args)[()]
 
 
-def _nearest(exact: Fraction, sort: Sort) -> float:
+def _nearest(exact: "Fraction | int", sort: Sort) -> float:
     """A `float64` that `rounded` takes to the value of `sort` nearest to `exact`."""
     try:
         near = float(exact)
@@ -40,6 +42,8 @@ def _nearest(exact: Fraction, sort: Sort) -> float:
 
 
 def _fma(a: float, b: float, c: float, sort: Sort) -> float:
+    from fractions import Fraction
+
     if not (math.isfinite(a) and math.isfinite(b)):
         return a * b + c
     if not math.isfinite(c):
@@ -51,7 +55,7 @@ def _fma(a: float, b: float, c: float, sort: Sort) -> float:
 def _from_int(value: Any, sort: Sort) -> Any:
     if np.all(np.abs(np.asarray(value, dtype=np.float64)) < 2.0**53):
         return np.asarray(value, dtype=np.float64)[()]
-    return _each(lambda n: _nearest(Fraction(int(n)), sort))(value)
+    return _each(lambda n: _nearest(int(n), sort))(value)
 
 
 def _bits(value: Any, sort: Sort) -> Any:

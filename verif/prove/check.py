@@ -3,7 +3,8 @@
 import time
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from typing import NamedTuple
 
 from verif.core import clock
 from verif.core.errors import InputError, Undecided
@@ -14,8 +15,7 @@ from verif.mlir.source import Source, functions, name_of, read
 _WORST_FIRST = ("refuted", "error", "unknown", "proved")
 
 
-@dataclass(frozen=True)
-class FunctionPair:
+class FunctionPair(NamedTuple):
     name: str
     before: ir.Operation
     after: ir.Operation | None
@@ -175,4 +175,4 @@ def _unique(names: Iterable[str]) -> Iterator[str]:
 
 
 def _with_unique_names(pairs: list[FunctionPair]) -> list[FunctionPair]:
-    return [replace(pair, name=name) for pair, name in zip(pairs, _unique(pair.name for pair in pairs))]
+    return [pair._replace(name=name) for pair, name in zip(pairs, _unique(pair.name for pair in pairs))]
