@@ -202,3 +202,9 @@ def test_a_near_tie_that_fast_math_may_decide_either_way_refutes_nothing(chosen,
     %r = arith.select %same, %big, %zero : f32
     return %r : f32"""
     assert verdict(pair("(%a: f32) -> f32", before, f"{big}return {chosen} : f32")).verdict == expected
+
+
+def test_integers_beyond_64_bits_are_compared_and_shown_whole():
+    before, after = (f"%k = arith.constant {2**100 + n} : i128\nreturn %k : i128" for n in (0, 1))
+    example = verdict(pair("() -> i128", before, after)).counterexample
+    assert (example.before, example.after) == (str(2**100), str(2**100 + 1))

@@ -34,7 +34,7 @@ class Hindsight:
     #: The mutable globals that the function uses.
     globals: dict[str, ir.Operation] = field(default_factory=dict)
     #: The ops that reach more buffers than they name.
-    wide: set[ir.Operation | ir.Block] = field(default_factory=set)
+    wide: set[ir.Operation] = field(default_factory=set)
 
     def count(self) -> int:
         return sum(map(len, (self.escaping, self.freed, self.globals, self.wide, *self.viewed.values())))
@@ -103,7 +103,7 @@ class Buffers(Builder):
         self.bans = Bans(self)
         self.globals: dict[str, View] = {}
         #: The open ops that see only the buffers that they name.
-        self.narrowed: list[ir.Operation | ir.Block] = []
+        self.narrowed: list[ir.Operation] = []
         self._ages: dict[Buffer, int] = {self.world: 0}
         self._numbers: dict[Buffer, int] = {}
 

@@ -64,7 +64,7 @@ class Translator(Buffers):
         self.calls: list[ir.Operation] = [function]
         #: How many frames were open when the current op began.
         self._depth = 0
-        self._memrefs: dict[ir.Block, set[ir.Value]] = {}
+        self._memrefs: dict[ir.Operation, set[ir.Value]] = {}
         self._symbols: dict[ir.Operation, ir.SymbolTable] = {}
 
     def block(self, block: ir.Block, arguments: Iterable[Value] = ()) -> list[Value]:
@@ -107,13 +107,12 @@ class Translator(Buffers):
         outer = self.memory
         if len(outer) == 1 or op.name in _WIDE or not (op.name in MEANINGS or op.name.startswith("linalg.")):
             return self._operation(op)
-        key = _first_block(op) or op
-        if key in self.hindsight.wide:
+        if op in self.hindsight.wide:
             return self._operation(op)
         views = [self.values.get(value) for value in self._memrefs_in(op)]
         named = {self.world, *[b for view in views if isinstance(view, View) for b in self.reached(view) if b in outer]}
         self.memory = {buffer: outer[buffer] for buffer in self.in_order(named)}
-        self.narrowed.append(key)
+        self.narrowed.append(op)
         try:
             self._operation(op)
         finally:
@@ -123,14 +122,11 @@ class Translator(Buffers):
 
     def _memrefs_in(self, op: ir.Operation) -> set[ir.Value]:
         """The memrefs that an op uses, in its regions too."""
-        key = _first_block(op)
-        found = self._memrefs.get(key)
-        if found is None:
-            found = {operand for operand in op.operands if type_of(operand.type).memref}
-            if key is not None:
-                inner = (each.operation for region in op.regions for block in region for each in block)
-                found = self._memrefs[key] = found.union(*map(self._memrefs_in, inner))
-        return found
+        if op not in self._memrefs:
+            own = {operand for operand in op.operands if type_of(operand.type).memref}
+            inner = (each.operation for region in op.regions for block in region for each in block)
+            self._memrefs[op] = own.union(*map(self._memrefs_in, inner))
+        return self._memrefs[op]
 
     def _operation(self, op: ir.Operation) -> None:
         site, self._depth = self.visit(op), len(self.scope)
@@ -272,11 +268,6 @@ class Translator(Buffers):
                 self._symbols[table] = ir.SymbolTable(table)
             table = self._symbols[table][name].operation if name in self._symbols[table] else None
         return table
-
-
-def _first_block(op: ir.Operation) -> ir.Block | None:
-    """It stands for its op in tables. The bindings hash an op by its contents, so equal ones would all collide."""
-    return next((block for region in op.regions for block in region), None)
 
 
 def _is_view(value: Value) -> bool:

@@ -16,7 +16,7 @@ from verif.core.evaluator.storage import Value, flatten, spread, unflatten
 from verif.core.execution import effects
 from verif.core.leeway import is_close
 from verif.core.program import Output, Program, Site, comparable
-from verif.core.sorts import WORLD, Sort
+from verif.core.sorts import WORLD, Sort, integer
 from verif.core.verdict import Kind
 from verif.prove.arithmetic.samples import scrambled
 
@@ -111,12 +111,9 @@ class Replay:
         if sort is WORLD:
             return self._effects(site, mine, theirs)
         if before.value.shape is None:
-            shape, positions, one, other = (
-                None,
-                np.zeros(1, np.int64),
-                mine.value(before.value),
-                theirs.value(after.value),
-            )
+            # A computed integer does not know its width, so it is held as one of any size.
+            shape, positions, sort = None, np.zeros(1, np.int64), integer(128) if sort.kind == "int" else sort
+            one, other = mine.value(before.value), theirs.value(after.value)
         else:
             array, twin = mine.array(before.value), theirs.array(after.value)
             shape = list(array.shape)
