@@ -6,11 +6,14 @@ import random
 import pytest
 
 from verif.core import terms as t
+from verif.core.errors import Undecided
 from verif.core.logic import all_of, any_of, is_zero, negate, nonnegative
 from verif.core.rewriting import replace
 from verif.core.sorts import BOOL, INT
 from verif.prove.arithmetic.questions import Question
+from verif.prove.polyhedra import decide
 from verif.prove.polyhedra.decide import is_empty
+from verif.prove.polyhedra.project import Region
 from verif.prove.smt.session import Session, ask
 
 POSITIVE = "(declare-const x Int)(assert (> x 0))"
@@ -65,3 +68,19 @@ def test_a_question_that_runs_out_of_time_leaves_nothing_behind():
     assert session.ask("(assert (< x 0))", 5).status == "unsat"
     session.close()
     assert ask("(declare-const x Int)(assert (< x 0))", 5).status == "sat"
+
+
+def test_isl_gives_a_whole_answer_or_none_wherever_it_runs_out(monkeypatch):
+    t.forget()
+    x, y = (t.symbol(name, INT, within=(0, 99)) for name in "xy")
+    question = Question(lambda term: (term.lo, term.hi))
+    question.add([any_of([is_zero(x - 3 * y), nonnegative(x - 5 * y - 90)])])
+    region = Region.of(question, (x,))
+    whole, answers = region.condition(), set()
+    for operations in range(1, 400):
+        monkeypatch.setattr(decide, "_MAX_OPERATIONS", operations / 2)
+        try:
+            answers.add(region.condition())
+        except Undecided:
+            answers.add(None)
+    assert answers == {None, whole}

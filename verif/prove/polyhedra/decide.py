@@ -19,12 +19,22 @@ _context = isl.Context()
 
 
 @contextmanager
-def limited(effort: int = 1) -> Iterator[None]:
+def limited(effort: float = 1) -> Iterator[None]:
     """isl raises an error in the block once it has done too much."""
     clock.tick()
-    _context.set_max_operations(_MAX_OPERATIONS * effort)
+    _context.set_max_operations(int(_MAX_OPERATIONS * effort))
     _context.reset_operations()
-    yield
+    with within_quota(_context):
+        yield
+
+
+@contextmanager
+def within_quota(context: isl.Context) -> Iterator[None]:
+    """Some calls that run out of operations give None, and raise nothing. One more operation then does."""
+    try:
+        yield
+    finally:
+        isl.Val.zero(context)
 
 
 def solutions(question: Question, unknowns: Iterable[Term]) -> isl.Set:

@@ -17,6 +17,7 @@ from verif.core.printing import show
 from verif.core.program import Obligation, Scope
 from verif.core.terms import Term
 from verif.prove.models.steps import counters_of
+from verif.prove.polyhedra.decide import within_quota
 
 _KEYWORDS = "and ceil ceild exists false floor floord implies infinity infty max min mod nan not or rat true"
 _COORDINATES = "ijklmnuvwxyz"
@@ -36,7 +37,7 @@ def limited(seconds: float) -> Iterator[None]:
     context.reset_operations()
     context.set_max_operations(int(min(max(seconds, 0), 1e6) * _OPERATIONS_A_SECOND) + 1)
     try:
-        with clock.limit(seconds), clock.deep():
+        with clock.limit(seconds), clock.deep(), within_quota(context):
             yield
     except isl.Error as error:
         raise OutOfTime("time ran out") if "operations" in str(error) else Undecided(f"isl failed: {error}") from None

@@ -5,6 +5,7 @@ from contextlib import contextmanager
 
 import islpy as isl
 
+from verif.core import clock
 from verif.core import terms as t
 from verif.core.errors import Undecided
 from verif.core.logic import all_of, any_of, is_zero, nonnegative
@@ -16,8 +17,9 @@ from verif.prove.polyhedra.decide import limited, solutions
 
 @contextmanager
 def _briefly() -> Iterator[None]:
+    """With less effort when time is short, or a worker would be killed for a mere `valid if`."""
     try:
-        with limited(20):
+        with limited(max(1, min(5 * clock.remaining(), 20))):
             yield
     except isl.Error:
         raise Undecided("isl gave up") from None
