@@ -118,6 +118,14 @@ def test_a_baseline_fails_only_on_what_is_new(run, tmp_path, monkeypatch):
     assert run(*command)[0] == 2
 
 
+@pytest.mark.parametrize(("kind", "code"), [("undefined", 0), ("reassociation", 1)])
+def test_a_known_fault_may_show_in_another_way_unless_it_was_a_reassociation(run, tmp_path, kind, code):
+    write_pair("pairs", "a", times(3))
+    finding = {"file": "pairs/a.before.mlir", "function": "f", "by": "", "verdict": "refuted", "kind": kind}
+    (tmp_path / "known.json").write_text(json.dumps({"format": 1, "findings": [finding]}))
+    assert run("check", "pairs", "--baseline", "known.json")[0] == code
+
+
 def test_run_replays_a_stored_counterexample(run, tmp_path):
     before, after = write_pair(".", "a", times(2, "g") + times(3), doubling("g") + doubling())
     (tmp_path / "found.jsonl").write_text(stored := run("check", before, after, "--json")[1])

@@ -20,6 +20,11 @@ class Finding(NamedTuple):
     verdict: str
     kind: str
 
+    def covers(self, other: "Finding") -> bool:
+        """A known fault that runs out of time today is not new, nor is one that another input shows in another way."""
+        worse = self.kind == "reassociation" != other.kind
+        return self[:3] == other[:3] and (other.verdict == "unknown" or (self.verdict == other.verdict and not worse))
+
     def __str__(self) -> str:
         parts = (self.verdict, self.function and f"@{self.function}", self.file, self.by)
         return "  ".join(filter(None, parts))
@@ -52,8 +57,7 @@ class Baseline:
         self._revisited.update(known for known in earlier if all_functions or known.function == function)
         if verdict.proved:
             return False
-        # A known fault that ran out of time today is neither new nor gone.
-        same = [known for known in earlier if known == finding or (verdict.unknown and known[:2] == finding[:2])]
+        same = [known for known in earlier if known.covers(finding)]
         self._found.update(same or [finding])
         return self.recording or bool(same)
 
