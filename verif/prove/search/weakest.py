@@ -27,20 +27,22 @@ def weakest(arguments: list[Argument], facts: Facts, doubts: list[Doubt], attemp
     """`facts` hold wherever BEFORE is defined, and `doubts` are what stays open with no condition."""
     printer, excluded = Printer(arguments), list[Question]()
     symbols = tuple([symbol for symbol in printer.names if symbol.sort.kind == "int"])
+    # Each would be repeated in the condition, with each of its cases, though it holds wherever BEFORE is defined.
+    spared = {fact for fact in facts.known if fact.op == t.OR and any(p.op == t.PRODUCT for p in t.walk([fact]))}
     allowed: Region | None = None
     for _ in range(_MAX_ROUNDS):
         distinct = list(dict.fromkeys(doubts))
-        questions = [_question(doubt) for doubt in dict.fromkeys([*distinct[:_MAX_DOUBTS], *doubts[-1:]])]
+        questions = [_question(doubt, spared) for doubt in dict.fromkeys([*distinct[:_MAX_DOUBTS], *doubts[-1:]])]
         terms = _terms(symbols, [*excluded, *questions])
         if allowed is None or allowed.terms != terms:
-            possible = Region.of(_question(Doubt(facts, TRUE)), terms)
+            possible = Region.of(_question(Doubt(facts, TRUE), spared), terms)
             allowed = reduce(Region.without, [Region.of(question, terms) for question in excluded], possible)
         best = _mildest(questions, allowed, terms)
         if best is None:
             return None
         excluded.append(best[0])
         allowed = best[1]
-        condition = _tidied(_shortest(allowed, possible), facts, linear=terms == symbols)
+        condition = _tidied(_shortest(allowed, possible), facts, linear=terms == symbols and not spared)
         if condition.op == t.CONST or _is_unreadable(condition):
             return None
         text = printer.condition(condition)
@@ -89,11 +91,15 @@ def _tidied(condition: Term, facts: Facts, *, linear: bool) -> Term:
     return all_of([*shared, _tidied(rest, facts.assume(all_of(shared)), linear=linear)]) if shared else rest
 
 
-def _question(doubt: Doubt) -> Question:
+def _question(doubt: Doubt, spared: set[Term]) -> Question:
     """Whatever the values, which only a data-dependent guard would make too strict."""
     facts = doubt.facts
     question = Question(lambda term: (term.lo, term.hi) if term.op in (t.SYMBOL, t.VAR) else facts.bounds.range(term))
-    known = [*facts.known, *[equal(symbol, value) for symbol, value in facts.solved.items()], doubt.violation]
+    known = [
+        *[fact for fact in facts.known if fact not in spared],
+        *[equal(symbol, value) for symbol, value in facts.solved.items()],
+        doubt.violation,
+    ]
     question.add([part for fact in known for part in conjuncts(fact) if not part.data and not is_limit(part)])
     return question
 
