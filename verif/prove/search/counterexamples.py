@@ -127,11 +127,12 @@ class Search:
                 if place not in tried:
                     tried.append(place)
                     yield place, _WHOLE
-        # Where a solver would be slow, many cheap runs come first.
+        # Where a solver would be slow, many cheap runs come first, unless the doubts plainly arise at none of them.
         hard = any(part.op == t.PRODUCT for doubt in doubts for part in t.walk([doubt.violation, *doubt.facts.known]))
         suspect = any_of([doubt.violation for doubt in doubts]) if doubts else TRUE
-        early = list(self.places.scattered(premises.facts, suspect)) if hard or not doubts else []
-        yield from ((place, _WHOLE) for place in early)
+        scattered = ((place, _WHOLE) for place in self.places.scattered(premises.facts))
+        if (hard or not doubts) and any(self.places.scattered(premises.facts, suspect)):
+            yield from scattered
         for doubt in doubts:
             for place in self.places.solved(doubt, position):
                 if not any(place.scalars == other.scalars for other in tried[1:]):
@@ -148,7 +149,7 @@ class Search:
                     yield place, _WHOLE
         places = {tuple(place.scalars.items()): Place(place.scalars, place.position) for place in tried[::-1]}
         yield from ((place, scheme) for scheme in self._awkward() for place in places.values())
-        yield from ((place, _WHOLE) for place in self.places.scattered(premises.facts) if place not in early)
+        yield from scattered
 
     def _typical(self, premises: Premises) -> list[Place]:
         """Sizes that no doubt asked for, large enough for a few tiles."""
