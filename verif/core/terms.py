@@ -101,7 +101,7 @@ class Term:
         return show(self)
 
 
-#: The order of the arguments of a commutative op.
+#: The order in which terms were made, which is also that of the arguments of a commutative op.
 by_id = attrgetter("id")
 
 _table: dict[tuple, Term] = {}

@@ -29,7 +29,8 @@ REORDERED = "float sums and products may be reordered"
 
 #: A few open questions are enough to look for a fault in.
 _MAX_FAILURES = 4
-#: The most seconds that go into a `valid_if`, and into refuting the whole of a model once a layer is known to be wrong.
+#: The most seconds that go into a `valid_if` or into showing a mere reassociation, and into refuting the whole of a
+#: model once a layer is known to be wrong.
 _INFERENCE, _WHOLE_MODEL = 3.0, 10.0
 #: A model whose loops run more often than this cannot be evaluated in that time.
 _TOO_LONG = 2e8

@@ -201,7 +201,7 @@ class Comparison:
         if not atoms:
             return None
         self.reopenings -= 1
-        array = max((atom.args[0] for atom in atoms), key=lambda name: name.id)
+        array = max((atom.args[0] for atom in atoms), key=t.by_id)
         opened = {}
         for atom in (atom for atom in mine | theirs if atom.args[0] is array):
             element = self.definitions.element(self.meanings[array], atom.args[1:], facts)

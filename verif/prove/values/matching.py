@@ -25,7 +25,7 @@ _MAX_CANDIDATES, _REOPENINGS, _MAX_ASTRAY = 6, 3, 4
 def arrays_of(roots: Iterable[Term], stop: set[Term] | None = None) -> list[Term]:
     """The computed arrays that `roots` are made from, each after its own sources."""
     parts = t.walk(roots, lambda part: (part.data or part.shape is not None) and not (stop and part in stop))
-    return sorted(filter(is_computed, parts), key=lambda array: array.id)
+    return sorted(filter(is_computed, parts), key=t.by_id)
 
 
 def reshaped(array: Term, shape: t.Terms, order: Sequence[int] | None = None) -> Term:
